@@ -152,6 +152,9 @@ size_t omk_type_size(omk_type type);
  * stands for the two arguments rank and shape; an array of rank 0 has one element. */
 omk_array *omk_array_new(omk_device *device, omk_type type, int rank, const int64_t *shape,
                          const char *options);
+/* A new array with the model's device, shape, type, layout and memory kind. omk_array_new's options override
+ * those, and so does type=NAME. */
+omk_array *omk_array_like(omk_array *model, const char *options);
 
 typedef struct {
     void *data; /* the element whose indices are all 0, aligned for its type */
@@ -163,9 +166,14 @@ typedef struct {
 } omk_buffer;
 
 /* An array on the caller's memory. With OMK_COPY it is a new array that starts with those values, and takes
- * omk_array_new's options. On failure the memory is still the caller's, and `release` is not called. */
+ * omk_array_new's options. With the option read-only every write is refused, and copies with equal contents
+ * may share their memory. On failure the memory is still the caller's, and `release` is not called. */
 omk_array *omk_array_wrap(omk_device *device, const omk_buffer *buffer, omk_type type, int rank,
                           const int64_t *shape, const char *options);
+
+/* Gives a borrowed buffer back, up to date, and sets *data (unless that is NULL) to the pointer that was
+ * wrapped. It blocks. Any later use of the array, or of a view of it, fails. */
+omk_status omk_array_take(omk_array *array, void **data);
 
 omk_device *omk_array_device(const omk_array *array); /* borrowed */
 const omk_backend *omk_array_backend(const omk_array *array);
@@ -174,6 +182,9 @@ omk_type omk_array_type(const omk_array *array);
 int omk_array_rank(const omk_array *array);
 const int64_t *omk_array_shape(const omk_array *array); /* borrowed */
 int64_t omk_array_count(const omk_array *array);        /* the number of elements */
+/* "dense", "tiled", "planar", "strided" or "indexed". */
+const char *omk_array_layout(const omk_array *array);
+bool omk_array_is_read_only(const omk_array *array);
 
 /* The address of the element whose indices are all 0. On an offload device the host can follow it only for
  * unified and pinned memory, after a finish. NULL, and no failure, if it has none: it is empty, or an OpenCL
@@ -192,6 +203,27 @@ omk_array *omk_select(omk_array *array, int axis, int64_t index);
 omk_array *omk_permute(omk_array *array, int rank, const int64_t *axes);
 /* The same elements in C order; one extent may be -1. Fails if the result cannot be a view. */
 omk_array *omk_reshape(omk_array *array, int rank, const int64_t *shape);
+/* The same elements, but every write through this view, or a view of it, is refused. */
+omk_array *omk_read_only(omk_array *array);
+
+/* Entry i of the view is parent[indices[i][0], ..., indices[i][axes - 1]], so its shape is `count` and then
+ * the parent's other axes. A launch gathers from it and scatters to it. If an entry comes twice, only
+ * omk_combine may write to it. The indices are checked now, and must not be negative. Blocks. */
+omk_array *omk_indexed(omk_array *parent, int64_t count, int axes, const int64_t *indices);
+/* The same across views of one allocation, which agree in their other axes. Each entry has 1 + axes numbers:
+ * which parent, and then the indices. */
+omk_array *omk_indexed_across(size_t parent_count, omk_array *const *parents, int64_t count, int axes,
+                              const int64_t *indices);
+/* A view of a dense block of rank 1, from element `start` on, with that shape and the option layout. It takes
+ * up omk_carved_count elements (-1 on failure), which is a multiple of the device's alignment. */
+omk_array *omk_carve(omk_array *block, int64_t start, int rank, const int64_t *shape, const char *options);
+int64_t omk_carved_count(const omk_device *device, omk_type type, int rank, const int64_t *shape,
+                         const char *options);
+
+/* A bank stands for whichever member is selected when it is used: at first, member 0. The members share their
+ * device, shape, type and layout. A view of a bank is a bank with the same selection. */
+omk_array *omk_bank_new(size_t count, omk_array *const *members);
+omk_status omk_bank_select(omk_array *bank, size_t member);
 
 /* Host data is dense and in C order, whatever the array's layout, and `size` is its size in bytes. Both
  * block until `data` may be used again. */
@@ -200,6 +232,19 @@ omk_status omk_read(omk_queue *queue, omk_array *array, void *data, size_t size)
 /* Broadcasts and converts as a launch does. The two may overlap. They may also be on two devices, of which
  * the queue's must be one; the call then waits for the other's queues, and blocks. */
 omk_status omk_copy(omk_queue *queue, omk_array *to, omk_array *from);
+/* A copy in a new array that omk_array_like makes from the options. It converts between any two types. */
+omk_array *omk_convert(omk_queue *queue, omk_array *array, const char *options);
+/* Between a view's elements, in C order, and a dense buffer of any shape that has as many. */
+omk_status omk_pack(omk_queue *queue, omk_array *buffer, omk_array *view);
+omk_status omk_unpack(omk_queue *queue, omk_array *view, omk_array *buffer);
+
+typedef enum { OMK_READ = 1, OMK_WRITE = 2, OMK_READ_WRITE = 3 } omk_access;
+
+/* Lends the host the elements, dense and in C order, until omk_unmap. It blocks, and transfers them only if
+ * the host's are out of date; with OMK_WRITE never, so write them all. Meanwhile a write to those elements by
+ * any other means fails, and so does a read if the host may write. */
+void *omk_map(omk_queue *queue, omk_array *array, omk_access access);
+omk_status omk_unmap(omk_queue *queue, omk_array *array);
 
 /* NumPy's .npy files. A load takes omk_array_new's options, and makes the array on the queue's device. A save
  * replaces the file in one step, or leaves it as it was. Both block. */
@@ -215,13 +260,15 @@ char *omk_array_format(omk_queue *queue, omk_array *array);
  */
 omk_kernel *omk_kernel_from_file(const char *path, const char *function, const char *options);
 omk_kernel *omk_kernel_from_source(const char *source, const char *function, const char *options);
+/* A kernel such as ("x, y", "sin(x)*y + 1"), with NumPy's operators, types and values. It is launched with an
+ * argument for each name and then an output; "a + b, a - b" has two outputs. It takes the option math. */
+omk_kernel *omk_kernel_from_expression(const char *parameters, const char *expression, const char *options);
 
 typedef enum {
     OMK_PER_POINT,  /* one point's components */
     OMK_STRUCT,     /* the same bytes for all points */
     OMK_WHOLE_ARRAY /* marked OMK_WHOLE */
 } omk_role;
-typedef enum { OMK_READ = 1, OMK_WRITE = 2, OMK_READ_WRITE = 3 } omk_access;
 
 /* A parameter as omnikern understood it. A return value is a last parameter named "result". */
 typedef struct {
@@ -236,7 +283,8 @@ typedef struct {
 } omk_parameter;
 
 int omk_kernel_parameter_count(const omk_kernel *kernel);
-/* Borrowed from the kernel. The device decides what omk_real_t is; NULL means double. */
+/* Borrowed from the kernel. The device decides what omk_real_t is; NULL means double. An expression's types
+ * follow its arguments, so those that it gives here mean nothing. */
 const omk_parameter *omk_kernel_parameter(omk_kernel *kernel, const omk_device *device, int index);
 /* Fills `bytes` with the struct that a C initializer such as "{1.4, .law = POWER_LAW}" gives for that
  * parameter. The text may use the kernel's enumerators and macros. */
@@ -263,20 +311,81 @@ omk_arg omk_index(int axis);
 omk_arg omk_arg_constant(omk_arg arg);
 #define omk_constant(x) omk_arg_constant(OMK_ARG(x))
 
+/* NaN propagates, except in those that have SKIP_NAN in their names. */
+typedef enum {
+    OMK_SUM,
+    OMK_PRODUCT,
+    OMK_MIN,
+    OMK_MAX,
+    OMK_ANY,
+    OMK_ALL,
+    OMK_SUM_SKIP_NAN,
+    OMK_PRODUCT_SKIP_NAN,
+    OMK_MIN_SKIP_NAN,
+    OMK_MAX_SKIP_NAN,
+    /* omk_combine does not take these. */
+    OMK_ARGMIN,
+    OMK_ARGMAX,
+    OMK_ARGMIN_SKIP_NAN,
+    OMK_ARGMAX_SKIP_NAN,
+    OMK_NORM_1,
+    OMK_NORM_2,
+    OMK_NORM_MAX
+} omk_reduction;
+
+/* For a written parameter. At each point it starts as the reduction's identity, and what the function leaves
+ * there is folded into what the array holds. The array may be broadcast, or an indexed view with duplicates.
+ * The bits of the result do not depend on the number of threads, or change from run to run. */
+omk_arg omk_combine(omk_reduction reduction, omk_array *array);
+
 /* Calls the kernel's function once for each point. Give one argument per parameter, then one for the return
  * value if there is one; OMK_ARGS(u, 1.4, f) stands for count and args. An array's trailing axes match its
  * parameter's extents, and the axes before them broadcast by NumPy's rule. The launch acts as if all inputs
  * were read before any output is written. */
 omk_status omk_launch(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args);
 
-/* Sets every element to a number, or to omk_index(axis). */
-omk_status omk_fill(omk_queue *queue, omk_array *array, omk_arg value);
+/* The same without the last argument, which must be an output: its array is made and returned, with the
+ * memory kind and the layout that the other arguments imply. */
+omk_array *omk_apply(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args);
+/* The same for the last `result_count` arguments. On failure all results are NULL. */
+omk_status omk_apply_many(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
+                          size_t result_count, omk_array **results);
 
 /* Describes what that launch would do, and runs nothing: the signature, the variant, and what the compiler
  * made of it. With the option `source` the text is the generated source instead. With target=cuda:sm_90,
  * hip:gfx90a or opencl it is compiled for that, and no such device is needed. */
 char *omk_explain(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
                   const char *options);
+
+/* ---- Built-in operations ---- */
+
+/* Sets every element to a number, or to omk_index(axis). */
+omk_status omk_fill(omk_queue *queue, omk_array *array, omk_arg value);
+/* out = a*x + b*y + ..., for OMK_ARGS(a, x, b, y, ...): any number of pairs of a number and an array, which
+ * may be `out`. An array whose number is 0 is not read. */
+omk_status omk_axpby(omk_queue *queue, omk_array *out, size_t count, const omk_arg *terms);
+/* NumPy's arange, for OMK_ARGS(stop), (start, stop) or (start, stop, step), and its linspace, which has the
+ * option endpoint=off. Both take omk_array_new's options. */
+omk_array *omk_arange(omk_queue *queue, omk_type type, size_t count, const omk_arg *range,
+                      const char *options);
+omk_array *omk_linspace(omk_queue *queue, omk_type type, double start, double stop, int64_t count,
+                        const char *options);
+
+/* Reduces over OMK_AXES(0, 2), say, or OMK_ALL_AXES. The result has NumPy's type and lacks those axes; `out`
+ * may also keep them with extent 1, and its old values are not read. Sums are pairwise or better. An argmin
+ * or argmax is the first such place, counted in C order over those axes, or -1 if all are skipped. */
+#define OMK_ALL_AXES 0, NULL
+omk_array *omk_reduce(omk_queue *queue, omk_reduction reduction, omk_array *array, int count,
+                      const int64_t *axes);
+omk_status omk_reduce_into(omk_queue *queue, omk_reduction reduction, omk_array *array, int count,
+                           const int64_t *axes, omk_array *out);
+/* The sum of a * b over those axes of their broadcast shape. */
+omk_array *omk_dot(omk_queue *queue, omk_array *a, omk_array *b, int count, const int64_t *axes);
+omk_status omk_dot_into(omk_queue *queue, omk_array *a, omk_array *b, int count, const int64_t *axes,
+                        omk_array *out);
+/* Element i along the axis is the sum of elements 0 to i. `out` may be the array. */
+omk_array *omk_cumulative_sum(omk_queue *queue, omk_array *array, int axis);
+omk_status omk_cumulative_sum_into(omk_queue *queue, omk_array *array, int axis, omk_array *out);
 
 /* ---- The disk cache of compiled code ---- */
 

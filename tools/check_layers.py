@@ -15,6 +15,7 @@ LAYERS = {
     "runtime": ["backend"],
     "array": ["runtime"],
     "launch": ["array", "codegen"],
+    "builtin": ["launch"],
     "io": ["launch"],
 }
 # Other layers see a back end only through backend.h, except for the file that lists them all.

@@ -6,8 +6,6 @@
 #include "base/error.h"
 #include "base/object.h"
 
-enum { LAYOUT_DENSE, LAYOUT_TILED, LAYOUT_PLANAR, LAYOUT_AUTO };
-
 const struct option array_options[] = {
     {"layout", OPTION_CHOICE, "dense|tiled|planar|auto", "dense",
      "C order; axis 0 in tiles, the fastest for kernels; a plane for each index of the last axis; or tiled "
@@ -34,19 +32,38 @@ static void destroy_storage(void *object)
     omk_release(device);
 }
 
-static void destroy_array(void *object) { omk_release(((omk_array *)object)->storage); }
+static void release_members(const omk_array *array)
+{
+    for (size_t i = 0; array->members && i < array->selection->count; i++)
+        omk_release(array->members[i]);
+    free(array->members);
+}
 
-static omk_array *array_on(struct storage *storage, omk_type type, const struct layout *layout)
+static void destroy_array(void *object)
+{
+    omk_array *array = object;
+    release_members(array);
+    omk_release(array->selection);
+    omk_release(array->map);
+    omk_release(array->storage);
+}
+
+omk_array *array_from_model(const omk_array *model)
 {
     omk_array *array = object_new(sizeof *array, destroy_array);
-    if (array)
-        *array = (omk_array){object_new_identity(), omk_retain(storage), type, *layout};
+    if (!array)
+        return release_members(model), NULL;
+    *array = *model;
+    array->identity = object_new_identity();
+    omk_retain(array->storage);
+    omk_retain(array->map);
+    omk_retain(array->selection);
     return array;
 }
 
-omk_array *array_view(const omk_array *parent, const struct layout *layout)
+omk_status array_use_guarded(const omk_array *array, omk_access access)
 {
-    return array_on(parent->storage, parent->type, layout);
+    return array->read_only && access & OMK_WRITE ? failure(OMK_INVALID, "is read-only") : OMK_OK;
 }
 
 /* Its storage has a size and a kind, but no memory yet. */
@@ -64,7 +81,7 @@ static omk_array *array_unfilled(omk_device *device, omk_type type, const struct
     storage->device = omk_retain(device);
     storage->allocation =
         (struct allocation){.size = (size_t)elements * omk_type_size(type), .memory = memory};
-    omk_array *array = array_on(storage, type, layout);
+    omk_array *array = array_from_model(&(omk_array){.storage = storage, .type = type, .layout = *layout});
     omk_release(storage);
     return array;
 }
@@ -93,8 +110,8 @@ static omk_status check_type_and_shape(omk_type type, int rank, const int64_t *s
     return shape_check(rank, shape, type_table[type].size);
 }
 
-static struct layout choose_layout(int64_t kind, const struct target *target, omk_type type, int rank,
-                                   const int64_t *shape)
+struct layout choose_layout(enum layout_kind kind, const struct target *target, omk_type type, int rank,
+                            const int64_t *shape)
 {
     const bool pads_little = rank > 0 && round_up(shape[0], target->tile_width) - shape[0] <= shape[0] / 8;
     if (kind == LAYOUT_TILED || (kind == LAYOUT_AUTO && pads_little))
@@ -110,8 +127,8 @@ omk_array *array_new(omk_device *device, omk_type type, int rank, const int64_t 
     struct options options = {.tables = {array_options}};
     omk_array *array = NULL;
     if (check_type_and_shape(type, rank, shape) == OMK_OK && options_parse(&options, option_text) == OMK_OK) {
-        const struct layout layout =
-            choose_layout(options_number(&options, "layout"), &device->info.target, type, rank, shape);
+        const struct layout layout = choose_layout((enum layout_kind)options_number(&options, "layout"),
+                                                   &device->info.target, type, rank, shape);
         array = array_allocate(device, type, &layout, (omk_memory)options_number(&options, "memory"),
                                options_number(&options, "init") == 0);
     }

@@ -1,4 +1,5 @@
-/* Arrays: a layout on counted storage. Neither changes once it is made. Constructors draft their failures. */
+/* Arrays: a layout on counted storage. An array never changes once it is made. Constructors draft their
+ * failures. */
 #ifndef ARRAY_ARRAY_H
 #define ARRAY_ARRAY_H
 
@@ -12,14 +13,51 @@ struct storage {
     bool wrapped;
     void (*release)(void *user);
     void *user;
+    struct loans *_Atomic loans; /* NULL until the host is lent some of it, or takes it back */
 };
 
+/* The checked offsets of an indexed view. It is counted, and views share it. */
+struct map {
+    omk_array *table; /* the offsets on the device: dense, and int32 if they fit, else int64 */
+    struct map_facts *facts;
+};
+
+/* It is counted, and the views of a bank share it. */
+struct selection {
+    size_t count;
+    _Atomic size_t member;
+};
+
+/* The element at some indices lies where `layout` puts it, plus the offset that `entries` picks from the map.
+ *
+ * A bank has only a type, a shape, a selection and members: all but the making of views starts with
+ * array_current. */
 struct omk_array {
     uint64_t identity;
     struct storage *storage;
     omk_type type;
+    bool read_only;
     struct layout layout;
+
+    struct map *map;       /* or NULL */
+    struct layout entries; /* the same shape, and no tiles */
+
+    struct selection *selection; /* or NULL */
+    omk_array **members;         /* from malloc; none is a bank */
 };
+
+static inline omk_array *array_current(const omk_array *array)
+{
+    return array->selection ? array->members[array->selection->member] : (omk_array *)array;
+}
+
+/* Announces work that will use the array, which is no bank. A failure's draft starts with a verb, such as "is
+ * read-only", and the caller puts the array's name before it. */
+omk_status array_use_guarded(const omk_array *array, omk_access access);
+static inline omk_status array_use(const omk_array *array, omk_access access)
+{
+    return array->read_only || array->storage->loans ? array_use_guarded(array, access) : OMK_OK;
+}
 
 extern const struct option array_options[];
 
@@ -28,7 +66,13 @@ omk_array *array_new(omk_device *device, omk_type type, int rank, const int64_t 
 /* New storage for that layout, which starts at element 0. */
 omk_array *array_allocate(omk_device *device, omk_type type, const struct layout *layout, omk_memory memory,
                           bool zero);
-omk_array *array_view(const omk_array *parent, const struct layout *layout);
+/* A copy of `model` with an identity of its own, which retains its storage, map and selection. It takes over
+ * the members, also on failure. */
+omk_array *array_from_model(const omk_array *model);
+/* The layout that omk_array_new would give, for checked options. */
+enum layout_kind { LAYOUT_DENSE, LAYOUT_TILED, LAYOUT_PLANAR, LAYOUT_AUTO };
+struct layout choose_layout(enum layout_kind kind, const struct target *target, omk_type type, int rank,
+                            const int64_t *shape);
 
 /* Checks a user's buffer, and gives its layout from its lowest element. */
 omk_status buffer_layout(const omk_buffer *buffer, omk_type type, int rank, const int64_t *shape,
@@ -40,6 +84,11 @@ static inline int array_element_size(const omk_array *array) { return type_table
 static inline int64_t array_count(const omk_array *array)
 {
     return shape_count(array->layout.rank, array->layout.shape);
+}
+
+static inline bool array_is_dense(const omk_array *array)
+{
+    return !array->map && layout_is_dense(&array->layout);
 }
 
 /* overlap.c. Both are exact, except that a search which would take long answers true. */

@@ -119,7 +119,9 @@ static omk_status reshape(struct layout *layout, int rank, const int64_t *given)
 static omk_array *publish(const char *call, const omk_array *parent, const struct layout *layout,
                           omk_status status)
 {
-    return report_object(call, status == OMK_OK ? array_view(parent, layout) : NULL);
+    omk_array view = *parent;
+    view.layout = *layout;
+    return report_object(call, status == OMK_OK ? array_from_model(&view) : NULL);
 }
 
 omk_array *omk_slice(omk_array *array, int axis, int64_t start, int64_t stop, int64_t step)

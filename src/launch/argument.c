@@ -20,6 +20,23 @@ omk_arg omk_real(double value)
     return arg;
 }
 
+omk_arg argument_flat_index(unsigned axes) { return (omk_arg){ARGUMENT_INDEX, 0, {0, axes}}; }
+
+omk_arg argument_fold(enum fold fold, omk_array *array, bool replaces)
+{
+    const uint32_t flags =
+        ARGUMENT_COMBINES | (replaces ? ARGUMENT_REPLACES : 0) | fold << ARGUMENT_FOLD_SHIFT;
+    return (omk_arg){ARGUMENT_ARRAY, flags, {(uintptr_t)array}};
+}
+
+omk_arg omk_combine(omk_reduction reduction, omk_array *array)
+{
+    const bool is_fold = (unsigned)reduction <= OMK_MAX_SKIP_NAN;
+    omk_arg arg = argument_fold(is_fold ? (enum fold)(FOLD_SUM + reduction) : FOLD_NONE, array, false);
+    arg.payload[1] = (uint64_t)reduction;
+    return arg;
+}
+
 omk_arg omk_arg_constant(omk_arg arg)
 {
     arg.flags |= ARGUMENT_IS_CONSTANT;

@@ -2,10 +2,10 @@
 #ifndef LAUNCH_ARGUMENT_H
 #define LAUNCH_ARGUMENT_H
 
-#include "base/common.h"
+#include "base/fold.h"
 
-/* payload[0] is the array, the number's bits, the bytes' address or the axis; payload[1] is the bytes' size.
- */
+/* payload[0] is the array, the number's bits, the bytes' address or the axis. payload[1] is the bytes' size,
+ * the reduction that omk_combine was given, or the axes of a flat index. */
 enum argument_kind {
     ARGUMENT_ARRAY = 1,
     ARGUMENT_REAL,
@@ -14,7 +14,14 @@ enum argument_kind {
     ARGUMENT_BYTES,
     ARGUMENT_INDEX
 };
-enum { ARGUMENT_IS_CONSTANT = 1 };
+/* The flags of an array that is combined into hold the fold too. */
+enum { ARGUMENT_IS_CONSTANT = 1, ARGUMENT_COMBINES = 2, ARGUMENT_REPLACES = 4, ARGUMENT_FOLD_SHIFT = 8 };
+
+/* omk_combine with any fold. With `replaces` the array's old values are not read, and a launch over no points
+ * leaves the fold's identity there. */
+omk_arg argument_fold(enum fold fold, omk_array *array, bool replaces);
+/* The point's number in C order over some point axes, which have a bit each. There is at least one. */
+omk_arg argument_flat_index(unsigned axes);
 
 static inline void *argument_pointer(const omk_arg *arg) { return (void *)(uintptr_t)arg->payload[0]; }
 static inline bool argument_is_number(const omk_arg *arg)

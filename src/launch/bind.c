@@ -72,7 +72,7 @@ static omk_status bind_whole(struct call *call, int index)
     if (array->type != parameter->type)
         return argument_failure(call, index, "is passed whole, and needs %s, got %s",
                                 omk_type_name(parameter->type), omk_type_name(array->type));
-    if (array_count(array) > 0 && !layout_is_dense(layout))
+    if (array_count(array) > 0 && !array_is_dense(array))
         return argument_failure(
             call, index, "is passed whole, and needs a dense array; copy this one to layout=dense first");
 
@@ -130,8 +130,10 @@ static omk_status bind_argument(struct call *call, int index)
                                 describe_argument(arg));
 
     if (arg->kind == ARGUMENT_ARRAY) {
-        call->bindings[index].array = argument_pointer(arg);
-        if (check_device(call->queue, argument_pointer(arg)) != OMK_OK)
+        omk_array *array = call->bindings[index].array = call->bindings[index].given =
+            array_current(argument_pointer(arg));
+        if (check_device(call->queue, array) != OMK_OK ||
+            array_use(array, parameter->public.access) != OMK_OK)
             return argument_failure(call, index, "%s", error_draft());
         return role == OMK_WHOLE_ARRAY ? bind_whole(call, index) : bind_components(call, index);
     }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "launch/instance.h"
 #include "launch/launch.h"
 
 static const struct option explain_options[] = {
@@ -150,6 +151,11 @@ static const omk_backend *open_target(const char *name, struct target *target)
 static omk_status explain_with(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
                                const struct options *options, struct text *text)
 {
+    struct instance instance;
+    if (kernel->expression)
+        return instantiate(queue, kernel, count, args, 0, &instance) == OMK_OK
+                   ? explain_with(queue, instance.kernel, instance.count, instance.args, options, text)
+                   : error_draft_status();
     const char *name = options_text(options, "target");
     struct target target = name ? (struct target){0} : queue->device->info.target;
     const omk_backend *backend = name ? open_target(name, &target) : queue->device->backend;

@@ -14,6 +14,7 @@ struct omk_kernel {
     struct text function, label; /* the label is "file:function" */
     struct source *source;
     enum math_mode math;
+    struct expression_kernel *expression; /* or NULL; see instance.h */
 
     /* One reading for each meaning of omk_real_t, made when first needed. */
     pthread_mutex_t lock;

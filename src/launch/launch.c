@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "launch/instance.h"
 
 static enum baking baking_of(const struct parameter *parameter, const unsigned char *mask)
 {
@@ -72,6 +73,24 @@ static omk_status prepare(struct call *call, size_t count, bool will_run)
     return status;
 }
 
+struct call *call_bind_inputs(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
+{
+    struct call *call = calloc(1, sizeof *call);
+    if (!call)
+        return (void)out_of_memory(), NULL;
+    *call =
+        (struct call){.queue = queue, .kernel = kernel, .args = args, .target = &queue->device->info.target};
+    if (kernel_reading(kernel, queue->device->real, &call->reading) == OMK_OK) {
+        call->loop.signature = call->reading->signature;
+        call->parameters = call->loop.signature->parameters;
+        call->count = (int)smaller((int64_t)count, call->loop.signature->parameter_count);
+        if (bind_arguments(call, count) == OMK_OK)
+            return call;
+    }
+    call_free(call);
+    return NULL;
+}
+
 struct call *call_prepare(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
                           const struct target *target)
 {
@@ -103,7 +122,7 @@ static omk_status copy_temporaries(const struct call *call, bool before)
     omk_status status = OMK_OK;
     for (int i = 0; i < call->count && status == OMK_OK; i++) {
         const struct parameter *parameter = &call->parameters[i];
-        omk_array *temporary = call->bindings[i].temporary, *array = argument_pointer(&call->args[i]);
+        omk_array *temporary = call->bindings[i].temporary, *array = call->bindings[i].given;
         if (temporary && before)
             log_message(OMK_LOG_DEBUG, "%s: argument %d (%s) goes through a temporary",
                         call->loop.signature->function, i + 1, parameter->public.name);
@@ -142,8 +161,17 @@ static omk_status launch_unplanned(omk_queue *queue, omk_kernel *kernel, size_t 
     return status;
 }
 
+static omk_status launch_expression(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
+{
+    struct instance instance;
+    const omk_status status = instantiate(queue, kernel, count, args, 0, &instance);
+    return status == OMK_OK ? launch(queue, instance.kernel, instance.count, instance.args) : status;
+}
+
 omk_status launch(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
 {
+    if (kernel->expression)
+        return launch_expression(queue, kernel, count, args);
     const struct plan *plan = plan_find(queue, kernel, count, args);
     return plan ? plan_run(queue, plan) : launch_unplanned(queue, kernel, count, args);
 }

@@ -8,6 +8,7 @@
 #include "launch/kernel.h"
 
 struct binding {
+    omk_array *given;     /* the argument's array or its selected member, or NULL */
     omk_array *array;     /* that the loop uses, or NULL */
     omk_array *temporary; /* owned; stands in for the argument's array */
     int point_rank;       /* how many of the array's axes are point axes */
@@ -36,6 +37,8 @@ struct call {
 /* launch.c */
 omk_status launch(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args);
 bool has_null_handle(const omk_queue *queue, const omk_kernel *kernel, size_t count, const omk_arg *args);
+/* Binds the first `count` arguments alone, which gives the points' shape and each array's point rank. */
+struct call *call_bind_inputs(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args);
 /* All up to the loop. With a target, the call is only to be explained, and nothing is remembered of it. */
 struct call *call_prepare(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
                           const struct target *target);

@@ -15,6 +15,7 @@ struct expectation {
     uint32_t kind, flags;
     uint64_t mark; /* see mark_of */
     omk_type type;
+    omk_access access;
     int64_t *slot;                     /* among the words, for a run-time value; else NULL */
     const unsigned char *baked, *mask; /* of a struct; else NULL */
 };
@@ -41,7 +42,7 @@ static pthread_key_t plans_key; /* frees them when the thread ends */
 static uint64_t mark_of(const omk_arg *arg)
 {
     if (arg->kind == ARGUMENT_ARRAY)
-        return arg->payload[0] ? ((const omk_array *)argument_pointer(arg))->identity : 0;
+        return arg->payload[0] ? array_current(argument_pointer(arg))->identity : 0;
     if (arg->kind == ARGUMENT_BYTES)
         return arg->payload[0] ? arg->payload[1] : UINT64_MAX;
     return arg->kind == ARGUMENT_INDEX || arg->flags ? arg->payload[0] : 0;
@@ -60,6 +61,8 @@ static bool take_argument(const struct expectation *expected, const omk_arg *arg
 {
     if (arg->kind != expected->kind || arg->flags != expected->flags || mark_of(arg) != expected->mark)
         return false;
+    if (arg->kind == ARGUMENT_ARRAY)
+        return array_use(array_current(argument_pointer(arg)), expected->access) == OMK_OK;
     if (expected->mask &&
         !equal_under_mask(argument_pointer(arg), expected->baked, expected->mask, expected->mark))
         return false;
@@ -115,7 +118,8 @@ static void fill_arguments(struct plan *plan, const struct call *call, const str
         *expected = (struct expectation){.kind = arg->kind,
                                          .flags = arg->flags,
                                          .mark = mark_of(arg),
-                                         .type = call->parameters[i].public.type};
+                                         .type = call->parameters[i].public.type,
+                                         .access = call->parameters[i].public.access};
         if (has_buffer(form, i)) {
             plan->counts[plan->dispatch.buffer_count] = array_count(call->bindings[i].array);
             plan->buffers[plan->dispatch.buffer_count++] = operand->buffer;

@@ -1,33 +1,17 @@
 /* Copy, fill, read and write. Between dense arrays of one type the back end moves the bytes; all else is a
  * launch of a built-in kernel. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "launch/builtin.h"
 #include "launch/launch.h"
-
-/* These last as long as the process. Their programs go with each device. */
-static omk_kernel *copy_kernel(omk_type type)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static omk_kernel *_Atomic kernels[TYPE_COUNT];
-    if (kernels[type])
-        return kernels[type];
-    char source[160];
-    snprintf(source, sizeof source,
-             "#include <stdint.h>\nvoid copy(OMK_OUT %s *to, %s from) { *to = from; }\n",
-             type_table[type].c_name, type_table[type].c_name);
-    pthread_mutex_lock(&lock);
-    if (!kernels[type])
-        kernels[type] = kernel_new("<built-in>", source, "copy", NULL);
-    pthread_mutex_unlock(&lock);
-    return kernels[type];
-}
 
 static omk_status assign(omk_queue *queue, omk_array *to, omk_arg from)
 {
-    omk_kernel *kernel = copy_kernel(to->type);
+    const char *type = type_table[to->type].c_name;
+    omk_kernel *kernel =
+        builtin_kernel("copy", "void copy(OMK_OUT %s *to, %s from) { *to = from; }", type, type);
     return kernel ? launch(queue, kernel, OMK_ARGS(to, from)) : error_draft_status();
 }
 

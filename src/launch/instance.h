@@ -1,0 +1,18 @@
+/* An expression has no types until it has arguments. It then runs as an ordinary kernel, its instance. */
+#ifndef LAUNCH_INSTANCE_H
+#define LAUNCH_INSTANCE_H
+
+#include "launch/kernel.h"
+
+struct instance {
+    omk_kernel *kernel; /* borrowed from the expression's kernel */
+    size_t count;
+    omk_arg args[OMK_MAX_ARGUMENTS];
+};
+
+/* Finds or makes the instance of a kernel that is an expression, and gives its arguments. Outputs come last
+ * in both lists, and the last `missing` of them are in neither. It drafts its failure. */
+omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
+                       size_t missing, struct instance *instance);
+
+#endif
