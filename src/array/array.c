@@ -197,25 +197,33 @@ omk_array *array_wrap(omk_device *device, const omk_buffer *buffer, omk_type typ
     return array;
 }
 
-omk_device *omk_array_device(const omk_array *array) { return or_null(array, array->storage->device); }
+static const struct storage *storage_of(const omk_array *array) { return array_current(array)->storage; }
+
+omk_device *omk_array_device(const omk_array *array) { return or_null(array, storage_of(array)->device); }
 const omk_backend *omk_array_backend(const omk_array *array)
 {
-    return or_null(array, array->storage->device->named);
+    return or_null(array, storage_of(array)->device->named);
 }
 omk_memory omk_array_memory(const omk_array *array)
 {
-    return or_else(array, array->storage->allocation.memory, OMK_DEVICE);
+    return or_else(array, storage_of(array)->allocation.memory, OMK_DEVICE);
 }
 omk_type omk_array_type(const omk_array *array) { return or_else(array, array->type, OMK_BOOL); }
 int omk_array_rank(const omk_array *array) { return or_else(array, array->layout.rank, -1); }
 const int64_t *omk_array_shape(const omk_array *array) { return or_null(array, array->layout.shape); }
 int64_t omk_array_count(const omk_array *array) { return or_else(array, array_count(array), -1); }
+bool omk_array_is_read_only(const omk_array *array)
+{
+    return or_else(array, array_current(array)->read_only, false);
+}
 
 void *omk_array_data(const omk_array *array)
 {
     if (!array)
         return report_null(__func__), NULL;
+    array = array_current(array);
     char *address = array->storage->allocation.address;
-    const int64_t first = array->layout.offset + array->layout.tiling.first;
-    return address && array_count(array) > 0 ? address + first * array_element_size(array) : NULL;
+    if (!address || array->map || array_count(array) == 0)
+        return NULL;
+    return address + (array->layout.offset + array->layout.tiling.first) * array_element_size(array);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "array/array.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -137,7 +138,7 @@ char *omk_array_format(omk_queue *queue, omk_array *array)
     struct printer printer = {.queue = queue, .rank = omk_array_rank(array), .edge = choose_edge(array)};
     if (omk_array_count(array) == 0) {
         text_add(&printer.text, "[]");
-    } else if (print_values(&printer, array) != OMK_OK) {
+    } else if (print_values(&printer, array_current(array)) != OMK_OK) {
         text_free(&printer.text); /* the public call that failed has published the cause */
         return NULL;
     }

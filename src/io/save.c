@@ -1,6 +1,7 @@
 /* Writing an array as a .npy file. */
 #include <stdlib.h>
 
+#include "array/array.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "io/chunks.h"
@@ -65,7 +66,8 @@ omk_status omk_array_save(omk_queue *queue, omk_array *array, const char *path)
 
     struct writer writer = {.queue = queue};
     writer.drafted = replacement_open(&writer.file, path);
-    const omk_status status = writer.drafted == OMK_OK ? write_array(&writer, array) : writer.drafted;
+    const omk_status status =
+        writer.drafted == OMK_OK ? write_array(&writer, array_current(array)) : writer.drafted;
     replacement_close(&writer.file);
     free(writer.buffer);
     report(__func__, writer.drafted);

@@ -35,12 +35,28 @@ static bool have_same_bytes(const omk_array *to, const omk_array *from)
 {
     const struct layout *a = &to->layout, *b = &from->layout;
     return to->type == from->type && a->rank == b->rank &&
-           memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) == 0 && layout_is_dense(a) &&
-           layout_is_dense(b) && !arrays_overlap(to, from);
+           memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) == 0 && array_is_dense(to) &&
+           array_is_dense(from) && !arrays_overlap(to, from);
+}
+
+static omk_status use_as(const char *name, const omk_array *array, omk_access access)
+{
+    return array_use(array, access) == OMK_OK ? OMK_OK
+                                              : failure(error_draft_status(), "%s %s", name, error_draft());
+}
+
+static omk_status use_for_copy(const omk_array *to, const omk_array *from)
+{
+    const omk_status status = use_as("the source", from, OMK_READ);
+    return status == OMK_OK ? use_as("the destination", to, OMK_WRITE) : status;
 }
 
 omk_status array_copy(omk_queue *queue, omk_array *to, omk_array *from)
 {
+    to = array_current(to), from = array_current(from);
+    const omk_status status = use_for_copy(to, from);
+    if (status != OMK_OK)
+        return status;
     if (to->storage->device == queue->device && from->storage->device == queue->device &&
         have_same_bytes(to, from))
         return move_bytes(queue, place_of(to), place_of(from), size_of(to));
@@ -53,7 +69,9 @@ omk_status omk_fill(omk_queue *queue, omk_array *array, omk_arg value)
         return report_null(__func__);
     if (!argument_is_number(&value) && value.kind != ARGUMENT_INDEX)
         return report(__func__, failure(OMK_INVALID, "needs a number or omk_index; omk_copy takes an array"));
-    return report(__func__, assign(queue, array, value));
+    array = array_current(array);
+    const omk_status status = use_as("the array", array, OMK_WRITE);
+    return report(__func__, status == OMK_OK ? assign(queue, array, value) : status);
 }
 
 /* ---- The host's side ---- */
@@ -73,7 +91,7 @@ static omk_status transfer(omk_queue *queue, enum direction direction, omk_array
     const size_t element = omk_type_size(array->type);
     const bool in_place = device->info.target.dialect == DIALECT_HOST && (uintptr_t)host % element == 0;
     const struct place host_place = {.host = host};
-    if (!in_place && layout_is_dense(layout) && layout_is_dense(&array->layout))
+    if (!in_place && layout_is_dense(layout) && array_is_dense(array))
         return direction == TO_ARRAY ? move_bytes(queue, place_of(array), host_place, size_of(array))
                                      : move_bytes(queue, host_place, place_of(array), size_of(array));
 
@@ -98,6 +116,7 @@ static omk_status transfer(omk_queue *queue, enum direction direction, omk_array
 static omk_status transfer_dense(omk_queue *queue, enum direction direction, omk_array *array, void *data,
                                  size_t size)
 {
+    array = array_current(array);
     const struct layout dense = layout_dense(array->layout.rank, array->layout.shape);
     if (check_device(queue, array) != OMK_OK)
         return failure(OMK_INVALID, "the array %s", error_draft());
@@ -105,7 +124,9 @@ static omk_status transfer_dense(omk_queue *queue, enum direction direction, omk
         return failure(OMK_INVALID, "%s of shape %s needs %zu bytes of data, got %zu",
                        omk_type_name(array->type), shape_text(dense.rank, dense.shape).text, size_of(array),
                        data ? size : 0);
-    const omk_status status = size > 0 ? transfer(queue, direction, array, data, &dense) : OMK_OK;
+    omk_status status = use_as("the array", array, direction == TO_HOST ? OMK_READ : OMK_WRITE);
+    if (status == OMK_OK && size > 0)
+        status = transfer(queue, direction, array, data, &dense);
     return status == OMK_OK && direction == TO_HOST ? device_take_fault(queue->device) : status;
 }
 
@@ -155,7 +176,9 @@ static omk_status copy_across(omk_queue *queue, omk_array *to, omk_array *from)
     if (queue->device != target && queue->device != source)
         return failure(OMK_INVALID, "the queue must belong to the device of one of the arrays");
     const bool are_peers = target->backend == source->backend && target->backend->copy_peer;
-    omk_status status = device_finish(queue->device == target ? source : target);
+    omk_status status = use_for_copy(to, from);
+    if (status == OMK_OK)
+        status = device_finish(queue->device == target ? source : target);
     if (status == OMK_OK && are_peers && size_of(to) > 0 && have_same_bytes(to, from))
         status = target->backend->copy_peer(queue->state, target->state, place_of(to), source->state,
                                             place_of(from), size_of(to));
@@ -170,6 +193,7 @@ omk_status omk_copy(omk_queue *queue, omk_array *to, omk_array *from)
 {
     if (!queue || !to || !from)
         return report_null(__func__);
+    to = array_current(to), from = array_current(from);
     return report(__func__, to->storage->device == from->storage->device ? array_copy(queue, to, from)
                                                                          : copy_across(queue, to, from));
 }
