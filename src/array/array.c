@@ -113,7 +113,7 @@ static omk_status check_type_and_shape(omk_type type, int rank, const int64_t *s
 struct layout choose_layout(enum layout_kind kind, const struct target *target, omk_type type, int rank,
                             const int64_t *shape)
 {
-    const bool pads_little = rank > 0 && round_up(shape[0], target->tile_width) - shape[0] <= shape[0] / 8;
+    const bool pads_little = rank > 0 && tiles_pad_little(shape[0], target->tile_width);
     if (kind == LAYOUT_TILED || (kind == LAYOUT_AUTO && pads_little))
         return layout_tiled(rank, shape, target->tile_width);
     if (kind == LAYOUT_PLANAR)

@@ -69,6 +69,10 @@ omk_array *array_allocate(omk_device *device, omk_type type, const struct layout
 /* A copy of `model` with an identity of its own, which retains its storage, map and selection. It takes over
  * the members, also on failure. */
 omk_array *array_from_model(const omk_array *model);
+static inline bool tiles_pad_little(int64_t extent, int width)
+{
+    return round_up(extent, width) - extent <= extent / 8;
+}
 /* The layout that omk_array_new would give, for checked options. */
 enum layout_kind { LAYOUT_DENSE, LAYOUT_TILED, LAYOUT_PLANAR, LAYOUT_AUTO };
 struct layout choose_layout(enum layout_kind kind, const struct target *target, omk_type type, int rank,

@@ -116,6 +116,9 @@ struct omk_backend {
     /* Optional: a copy between two devices of this back end. The queue is on one, and the other is idle. */
     omk_status (*copy_peer)(void *queue, void *to_device, struct place to, void *from_device,
                             struct place from, size_t size);
+    /* Optional: the memory kind of a result. `kinds` has a bit for each omk_memory among the operands, and
+     * `usual` is the core's choice: their one kind, or unified if they differ, with host memory left out. */
+    omk_memory (*result_memory)(void *device, unsigned kinds, omk_memory usual);
     /* Optional: whether the pointer is into this back end's memory. It loads no driver. */
     bool (*owns)(const void *pointer);
 

@@ -198,6 +198,15 @@ static omk_status open_device(const struct options *options, struct device_info 
     return status == OMK_OK ? opencl_open_among(&found, options, info, device) : status;
 }
 
+/* Without shared virtual memory, a unified array stays in the host's memory, which may be across a bus. */
+static omk_memory result_memory(void *state, unsigned kinds, omk_memory usual)
+{
+    const struct opencl_device *device = state;
+    const bool has_unified = device->svm || device->works_in_host_memory;
+    const bool is_mixed = __builtin_popcount(kinds & ~(1U << OMK_HOST)) > 1;
+    return is_mixed && !has_unified ? OMK_DEVICE : usual;
+}
+
 const struct omk_backend opencl_backend = {
     .name = "opencl",
     .options = option_table,
@@ -211,6 +220,7 @@ const struct omk_backend opencl_backend = {
     .free = opencl_free,
     .adopt = opencl_adopt,
     .disown = opencl_free,
+    .result_memory = result_memory,
     .copy = opencl_copy,
     .compile = opencl_compile,
     .load = opencl_program_load,
