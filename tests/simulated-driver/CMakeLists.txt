@@ -13,7 +13,7 @@ find_program(HOST_CXX_PROGRAM g++)
 set(folder ${OMNIKERN_TEST_CACHE}-simulated)
 
 file(GLOB base CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/base/*.c)
-set(core compiler.c device.c image.c memory.c module.c state.c stream.c transfer.c)
+set(core block.c compiler.c device.c image.c memory.c module.c state.c stream.c transfer.c)
 list(TRANSFORM core PREPEND driver/)
 omnikern_embed(core shim driver/shims/common.h driver/shims/cuda.h driver/shims/hip.h)
 add_library(simulated_core OBJECT ${core} ${base})

@@ -18,47 +18,85 @@
 /* How the program ends. The driver itself ends an UNCLEAN one. */
 enum verdict { RIGHT, WRONG_VALUE = 10, REFUSED, FAULT, CRASH, UNCLEAN = 70 };
 
-#define MISTAKES(X)                              \
-    X(none, RIGHT)                               \
-    X(no_initialisation, REFUSED)                \
-    X(no_current_context, REFUSED)               \
-    X(no_context_on_a_second_thread, REFUSED)    \
-    X(stream_of_another_device, REFUSED)         \
-    X(wrong_architecture, REFUSED)               \
-    X(mangled_name, REFUSED)                     \
-    X(copy_past_the_end, REFUSED)                \
-    X(copy_of_partly_registered_memory, REFUSED) \
-    X(zero_grid, REFUSED)                        \
-    X(block_too_large, REFUSED)                  \
-    X(host_pointer_as_argument, REFUSED)         \
-    X(double_free, REFUSED)                      \
-    X(missing_wait, WRONG_VALUE)                 \
-    X(missing_wait_between_streams, WRONG_VALUE) \
-    X(pinned_buffer_reused_early, WRONG_VALUE)   \
-    X(uninitialised_memory, WRONG_VALUE)         \
-    X(kernel_reads_past_the_end, FAULT)          \
-    X(kernel_writes_past_the_end, FAULT)         \
-    X(misaligned_access, FAULT)                  \
-    X(memory_freed_with_work_queued, FAULT)      \
-    X(module_unloaded_with_work_queued, FAULT)   \
-    X(host_reads_device_memory, CRASH)           \
+#define MISTAKES(X)                                 \
+    X(none, RIGHT)                                  \
+    X(no_initialisation, REFUSED)                   \
+    X(no_current_context, REFUSED)                  \
+    X(no_context_on_a_second_thread, REFUSED)       \
+    X(stream_of_another_device, REFUSED)            \
+    X(wrong_architecture, REFUSED)                  \
+    X(mangled_name, REFUSED)                        \
+    X(copy_past_the_end, REFUSED)                   \
+    X(copy_of_partly_registered_memory, REFUSED)    \
+    X(zero_grid, REFUSED)                           \
+    X(block_too_large, REFUSED)                     \
+    X(host_pointer_as_argument, REFUSED)            \
+    X(double_free, REFUSED)                         \
+    X(missing_wait, WRONG_VALUE)                    \
+    X(missing_wait_between_streams, WRONG_VALUE)    \
+    X(pinned_buffer_reused_early, WRONG_VALUE)      \
+    X(uninitialised_memory, WRONG_VALUE)            \
+    X(uninitialised_shared_memory, WRONG_VALUE)     \
+    X(shared_memory_of_the_last_block, WRONG_VALUE) \
+    X(no_barrier_before_reading, WRONG_VALUE)       \
+    X(no_barrier_between_steps, WRONG_VALUE)        \
+    X(barrier_after_some_threads_left, FAULT)       \
+    X(barrier_in_each_branch, FAULT)                \
+    X(fault_between_barriers, FAULT)                \
+    X(kernel_reads_past_the_end, FAULT)             \
+    X(kernel_writes_past_the_end, FAULT)            \
+    X(misaligned_access, FAULT)                     \
+    X(memory_freed_with_work_queued, FAULT)         \
+    X(module_unloaded_with_work_queued, FAULT)      \
+    X(host_reads_device_memory, CRASH)              \
     X(leak, UNCLEAN)
 
 #define ENUMERATOR(name, verdict) name,
 static enum mistake { MISTAKES(ENUMERATOR) } seeded;
 
 /* x ends at its guard page, and y a little before its own. */
-enum { POINTS = 1000, X_POINTS = 1024, BYTES = POINTS * sizeof(double) };
+enum { POINTS = 1000, X_POINTS = 1024, BLOCKS = 4, BYTES = POINTS * sizeof(double) };
 
-static const char source[] = "extern \"C\" __global__ void add(const double *x, double *y, int n)\n"
-                             "{\n"
-                             "    const int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
-                             "    if (i < n)\n"
-                             "        y[i] += 2 * x[i];\n"
-                             "}\n";
+static const char add_source[] = "extern \"C\" __global__ void add(const double *x, double *y, int n)\n"
+                                 "{\n"
+                                 "    const int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                                 "    if (i < n)\n"
+                                 "        y[i] += 2 * x[i];\n"
+                                 "}\n";
+
+/* Leaves each block's sum in its first point, and zeros in the others. */
+#define ENUMERATOR_TEXT(name, verdict) #name ", "
+static const char fold_source[] = "enum { " MISTAKES(
+    ENUMERATOR_TEXT) "};\n"
+                     "extern \"C\" __global__ void fold(double *y, int n, int seeded)\n"
+                     "{\n"
+                     "    __shared__ double sums[256];\n"
+                     "    const int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;\n"
+                     "    if (i >= n && seeded == barrier_after_some_threads_left)\n"
+                     "        return;\n"
+                     "    if (i < n || seeded != uninitialised_shared_memory)\n"
+                     "        sums[t] = i < n ? y[i] : 0;\n"
+                     "    __shared__ double scale;\n"
+                     "    if (t == 0 && (blockIdx.x % 3 == 0 || seeded != shared_memory_of_the_last_block))\n"
+                     "        scale = 1;\n"
+                     "    if (t % 2 && seeded == barrier_in_each_branch)\n"
+                     "        __syncthreads();\n"
+                     "    else if (seeded != no_barrier_before_reading)\n"
+                     "        __syncthreads();\n"
+                     "    if (seeded == fault_between_barriers)\n"
+                     "        y[1024] = 0;\n"
+                     "    for (int half = 128; half > 0; half /= 2) {\n"
+                     "        if (t < half)\n"
+                     "            sums[t] += sums[t + half];\n"
+                     "        if (half != 2 || seeded != no_barrier_between_steps)\n"
+                     "            __syncthreads();\n"
+                     "    }\n"
+                     "    if (i < n)\n"
+                     "        y[i] = threadIdx.x == 0 ? scale * sums[0] : 0;\n"
+                     "}\n";
 
 static CUstream streams[2];
-static CUfunction function;
+static CUfunction add, fold;
 static CUdeviceptr x, y;
 static double pageable[POINTS + 1];
 
@@ -68,20 +106,20 @@ static void check(int result)
         _exit(result == CUDA_ERROR_ILLEGAL_ADDRESS ? FAULT : REFUSED);
 }
 
-static CUmodule load(void)
+static CUmodule load(const char *source, const char *name, CUfunction *function)
 {
     static char cubin[1 << 16];
     nvrtcProgram program;
     const char *option = seeded == wrong_architecture ? "-arch=sm_80" : "-arch=sm_90";
     size_t size;
-    check(nvrtcCreateProgram(&program, source, "add.cu", 0, NULL, NULL));
+    check(nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL));
     check(nvrtcCompileProgram(program, 1, &option));
     check(nvrtcGetCUBINSize(program, &size) || size > sizeof cubin);
     check(nvrtcGetCUBIN(program, cubin));
     check(nvrtcDestroyProgram(&program));
     CUmodule module;
     check(cuModuleLoadData(&module, cubin));
-    check(cuModuleGetFunction(&function, module, seeded == mangled_name ? "_Z3addPKdPdi" : "add"));
+    check(cuModuleGetFunction(function, module, name));
     return module;
 }
 
@@ -94,8 +132,9 @@ static void *launch(void *context)
                         : seeded == kernel_reads_past_the_end ? x + (X_POINTS - POINTS + 1) * sizeof(double)
                         : seeded == misaligned_access         ? x + 4
                                                               : x;
-    check(cuLaunchKernel(function, seeded == zero_grid ? 0 : 4, 1, 1, seeded == block_too_large ? 2048 : 256,
+    check(cuLaunchKernel(add, seeded == zero_grid ? 0 : BLOCKS, 1, 1, seeded == block_too_large ? 2048 : 256,
                          1, 1, 0, streams[1], (void *[]){&input, &y, &n}, NULL));
+    check(cuLaunchKernel(fold, BLOCKS, 1, 1, 256, 1, 1, 0, streams[1], (void *[]){&y, &n, &seeded}, NULL));
     return NULL;
 }
 
@@ -147,7 +186,8 @@ static _Noreturn void run_program(void)
     void *pinned;
     pthread_t thread;
     open_streams(contexts);
-    CUmodule module = load();
+    CUmodule module = load(add_source, seeded == mangled_name ? "_Z3addPKdPdi" : "add", &add);
+    CUmodule fold_module = load(fold_source, "fold", &fold);
     check(cuEventCreate(&uploaded, 0));
     check(cuMemHostAlloc(&pinned, BYTES, 0));
     check(cuMemAlloc(&x, X_POINTS * sizeof(double)));
@@ -165,7 +205,8 @@ static _Noreturn void run_program(void)
     check(cuMemFree(x));
     if (seeded != leak)
         check(cuMemFree(seeded == double_free ? x : y));
-    check(cuMemFreeHost(pinned) || cuEventDestroy(uploaded) || cuModuleUnload(module));
+    check(cuMemFreeHost(pinned) || cuEventDestroy(uploaded) || cuModuleUnload(module) ||
+          cuModuleUnload(fold_module));
     for (int i = 0; i < 2; i++)
         check(cuStreamDestroy(streams[i]) || cuDevicePrimaryCtxRelease(i));
     exit(RIGHT);

@@ -123,6 +123,9 @@ bool peer_is_enabled(int device, int peer);
 
 /* ---- Memory (memory.c) ---- */
 
+/* The bytes of memory that nothing has written. As a float or a double they are NaN. */
+enum { POISON = 0xff };
+
 enum memory_kind { ON_DEVICE, MANAGED, PINNED, REGISTERED_HOST };
 
 struct memory {
@@ -224,6 +227,19 @@ enum outcome function_prefer(uintptr_t handle, int preference);
 /* The shape is that of the grid, then that of a block. */
 enum outcome launch(uintptr_t handle, const unsigned shape[6], unsigned shared, uintptr_t stream,
                     void **arguments);
+
+/* ---- Blocks whose threads cooperate (block.c) ---- */
+
+struct cooperation {
+    void (*run_thread)(const unsigned shape[6], void **arguments, unsigned block, unsigned thread);
+    char *shared;
+    size_t shared_size;
+};
+
+/* False, after a mistake is counted, if the threads of a block did not all meet the same barriers. */
+bool blocks_run(const struct cooperation *kernel, const unsigned shape[6], void **arguments, bool backwards);
+/* What __syncthreads calls. Each one in the source has its own number, from 1. */
+void block_barrier(int barrier);
 
 /* ---- The real run-time compiler (compiler.c) ---- */
 

@@ -8,7 +8,7 @@
 
 #include "core.h"
 
-enum { ALIGNMENT = 256, POISON = 0xff };
+enum { ALIGNMENT = 256 };
 
 static size_t page_size(void) { return (size_t)sysconf(_SC_PAGESIZE); }
 

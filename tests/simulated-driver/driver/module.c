@@ -14,6 +14,7 @@ struct function {
     bool is_pointer[MAX_PARAMETERS];
     int cache_preference;
     void (*run)(const unsigned shape[6], void **arguments, bool backwards);
+    struct cooperation cooperation; /* zero if the module has no barrier and no shared memory */
 };
 
 struct module {
@@ -41,6 +42,20 @@ static void bind_symbol(void *library, const char *prefix, const char *name, voi
     memcpy(slot, &address, sizeof address);
 }
 
+static void bind_cooperation(void *library, const char *name, struct cooperation *cooperation)
+{
+    char **bounds;
+    bind_symbol(library, "simulated_", "shared_bounds", &bounds);
+    void (**barrier)(int) = dlsym(library, "simulated_barrier");
+    if (barrier)
+        *barrier = block_barrier;
+    else if (!bounds[0])
+        return;
+    bind_symbol(library, "simulated_thread_", name, &cooperation->run_thread);
+    cooperation->shared = bounds[0];
+    cooperation->shared_size = (uintptr_t)bounds[1] - (uintptr_t)bounds[0];
+}
+
 /* The host's compiler must agree with the real one on the parameters, and tells which are pointers. */
 static void bind_function(void *library, const struct kernel *kernel, struct function *function)
 {
@@ -49,6 +64,7 @@ static void bind_function(void *library, const struct kernel *kernel, struct fun
     function->kernel = *kernel;
     bind_symbol(library, "simulated_run_", kernel->name, &function->run);
     bind_symbol(library, "simulated_describe_", kernel->name, &describe);
+    bind_cooperation(library, kernel->name, &function->cooperation);
     describe(sizes, function->is_pointer);
     if (memcmp(sizes, kernel->sizes, kernel->parameter_count * sizeof *sizes) != 0)
         give_up("the parameters of %s have other sizes on the host", kernel->name);
@@ -170,19 +186,29 @@ static void on_fault(int signal)
     restore_handlers();
 }
 
-/* False if a signal stopped the kernel. Launches take turns in running their threads backwards. */
-static bool run_guarded(const struct function *function, struct launch *launch)
+/* Launches take turns in running their threads backwards. */
+static bool run_threads(const struct function *function, struct launch *launch)
 {
     static bool backwards;
+    backwards = !backwards;
+    if (function->cooperation.run_thread)
+        return blocks_run(&function->cooperation, launch->shape, launch->arguments, backwards);
+    function->run(launch->shape, launch->arguments, backwards);
+    return true;
+}
+
+/* False, after a mistake is counted, if the kernel did not finish. */
+static bool run_guarded(const struct function *function, struct launch *launch)
+{
     sigjmp_buf here;
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
         sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = on_fault}, &saved_actions[i]);
     volatile bool has_finished = false;
     if (sigsetjmp(here, 1) == 0) {
         escape = &here;
-        function->run(launch->shape, launch->arguments, backwards = !backwards);
-        has_finished = true;
-    }
+        has_finished = run_threads(function, launch);
+    } else
+        mistake(SUCCESS, "a kernel left its memory, made a misaligned access, or trapped");
     escape = NULL;
     restore_handlers();
     return has_finished;
@@ -194,9 +220,7 @@ static bool run_launch(struct work *work)
     const struct module *module = object_find(MODULE, launch->function - launch->function % MAX_KERNELS);
     if (!module)
         return mistake(SUCCESS, "a module was unloaded while its kernel was queued"), false;
-    if (!run_guarded(&module->functions[launch->function % MAX_KERNELS], launch))
-        return mistake(SUCCESS, "a kernel left its memory, made a misaligned access, or trapped"), false;
-    return true;
+    return run_guarded(&module->functions[launch->function % MAX_KERNELS], launch);
 }
 
 static enum outcome check_shape(const struct kernel *kernel, const unsigned shape[6], unsigned shared)

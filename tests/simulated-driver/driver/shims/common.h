@@ -4,6 +4,7 @@
 #define __host__
 #define __global__
 #define __constant__
+#define __shared__ static __attribute__((__used__, __section__("simulated_shared")))
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 
@@ -18,6 +19,24 @@ int printf(const char *, ...);
 void *memcpy(void *, const void *, size_t);
 void *memset(void *, int, size_t);
 }
+
+#define SIMULATED_VISIBLE __attribute__((__visibility__("default")))
+extern "C" {
+/* The linker defines these if there is any shared memory. */
+extern char __start_simulated_shared[] __attribute__((__weak__, __visibility__("hidden")));
+extern char __stop_simulated_shared[] __attribute__((__weak__, __visibility__("hidden")));
+SIMULATED_VISIBLE char *simulated_shared_bounds[2] = {__start_simulated_shared, __stop_simulated_shared};
+/* Being inline, it exists only in a library that has a barrier. The driver sets it. */
+SIMULATED_VISIBLE inline void (*simulated_barrier)(int);
+}
+
+inline void __simulated_wait(int barrier)
+{
+    const unsigned thread = threadIdx.x;
+    simulated_barrier(barrier);
+    threadIdx.x = thread;
+}
+#define __syncthreads() __simulated_wait(__COUNTER__ + 1)
 
 #define SIMULATED_MATH(result, name, parameters, arguments) \
     extern "C" result(double) name parameters(double);      \
@@ -87,26 +106,44 @@ template <class... P> inline void __simulated_describe(void (*)(P...), int *size
 }
 
 template <int... I, class... P>
-__attribute__((__always_inline__)) inline void __simulated_run(void (*kernel)(P...), const unsigned *shape,
-                                                               void **arguments, bool backwards)
+__attribute__((__always_inline__)) inline void __simulated_call(void (*kernel)(P...), void **arguments,
+                                                                unsigned block, unsigned thread)
+{
+    blockIdx.x = block;
+    threadIdx.x = thread;
+    kernel(*(P *)arguments[I]...);
+}
+
+inline void __simulated_set_shape(const unsigned *shape)
 {
     gridDim = {shape[0], 1, 1};
     blockDim = {shape[3], 1, 1};
-    for (unsigned block = 0; block < gridDim.x; block++)
-        for (unsigned thread = 0; thread < blockDim.x; thread++) {
-            blockIdx.x = backwards ? gridDim.x - 1 - block : block;
-            threadIdx.x = backwards ? blockDim.x - 1 - thread : thread;
-            kernel(*(P *)arguments[I]...);
-        }
 }
 
-#define SIMULATED_EXPORT extern "C" __attribute__((__visibility__("default"))) void
-#define SIMULATED_KERNEL(name, ...)                                                                 \
-    SIMULATED_EXPORT simulated_describe_##name(int *__sizes, bool *__is_pointer)                    \
-    {                                                                                               \
-        __simulated_describe(name, __sizes, __is_pointer);                                          \
-    }                                                                                               \
-    SIMULATED_EXPORT simulated_run_##name(const unsigned *__shape, void **__arguments, bool __back) \
-    {                                                                                               \
-        __simulated_run<__VA_ARGS__>(name, __shape, __arguments, __back);                           \
+template <int... I, class... P>
+__attribute__((__always_inline__)) inline void __simulated_run(void (*kernel)(P...), const unsigned *shape,
+                                                               void **arguments, bool backwards)
+{
+    __simulated_set_shape(shape);
+    for (unsigned block = 0; block < gridDim.x; block++)
+        for (unsigned thread = 0; thread < blockDim.x; thread++)
+            __simulated_call<I...>(kernel, arguments, backwards ? gridDim.x - 1 - block : block,
+                                   backwards ? blockDim.x - 1 - thread : thread);
+}
+
+#define SIMULATED_EXPORT extern "C" SIMULATED_VISIBLE void
+#define SIMULATED_KERNEL(name, ...)                                                                         \
+    SIMULATED_EXPORT simulated_describe_##name(int *__sizes, bool *__is_pointer)                            \
+    {                                                                                                       \
+        __simulated_describe(name, __sizes, __is_pointer);                                                  \
+    }                                                                                                       \
+    SIMULATED_EXPORT simulated_run_##name(const unsigned *__shape, void **__arguments, bool __back)         \
+    {                                                                                                       \
+        __simulated_run<__VA_ARGS__>(name, __shape, __arguments, __back);                                   \
+    }                                                                                                       \
+    SIMULATED_EXPORT simulated_thread_##name(const unsigned *__shape, void **__arguments, unsigned __block, \
+                                             unsigned __index)                                              \
+    {                                                                                                       \
+        __simulated_set_shape(__shape);                                                                     \
+        __simulated_call<__VA_ARGS__>(name, __arguments, __block, __index);                                 \
     }
