@@ -103,7 +103,7 @@ omk_array *array_allocate(omk_device *device, omk_type type, const struct layout
     return array;
 }
 
-static omk_status check_type_and_shape(omk_type type, int rank, const int64_t *shape)
+omk_status check_type_and_shape(omk_type type, int rank, const int64_t *shape)
 {
     if (!type_is_valid(type))
         return failure(OMK_INVALID, "%d is not an element type", (int)type);

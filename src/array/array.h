@@ -18,9 +18,14 @@ struct storage {
 
 /* The checked offsets of an indexed view. It is counted, and views share it. */
 struct map {
-    omk_array *table; /* the offsets on the device: dense, and int32 if they fit, else int64 */
+    omk_array
+        *table; /* the offsets on the device: dense; int64 if the storage has 2^31 elements, else int32 */
     struct map_facts *facts;
 };
+
+/* The share of neighbouring offsets that differ by `step`. It is known for 1 and for the map's commonest
+ * difference, and is 0 for other steps. */
+double map_run_share(const struct map *map, int64_t step);
 
 /* It is counted, and the views of a bank share it. */
 struct selection {
@@ -29,6 +34,7 @@ struct selection {
 };
 
 /* The element at some indices lies where `layout` puts it, plus the offset that `entries` picks from the map.
+ * Neither is negative, and an axis longer than 1 moves only one of the two.
  *
  * A bank has only a type, a shape, a selection and members: all but the making of views starts with
  * array_current. */
@@ -61,6 +67,7 @@ static inline omk_status array_use(const omk_array *array, omk_access access)
 
 extern const struct option array_options[];
 
+omk_status check_type_and_shape(omk_type type, int rank, const int64_t *shape);
 omk_array *array_new(omk_device *device, omk_type type, int rank, const int64_t *shape,
                      const char *option_text);
 /* New storage for that layout, which starts at element 0. */
@@ -95,7 +102,7 @@ static inline bool array_is_dense(const omk_array *array)
     return !array->map && layout_is_dense(&array->layout);
 }
 
-/* overlap.c. Both are exact, except that a search which would take long answers true. */
+/* overlap.c. Both are exact, except that a search which would take long, or finds no memory, answers true. */
 bool arrays_overlap(const omk_array *a, const omk_array *b);
 bool array_overlaps_itself(const omk_array *array);
 /* The same elements at the same indices. */

@@ -31,6 +31,11 @@ int64_t shape_count(int rank, const int64_t *shape)
     return count;
 }
 
+bool shapes_are_equal(int rank_a, const int64_t *a, int rank_b, const int64_t *b)
+{
+    return rank_a == rank_b && memcmp(a, b, (size_t)rank_a * sizeof *a) == 0;
+}
+
 static struct layout with_shape(int rank, const int64_t *shape)
 {
     struct layout layout = {.rank = rank, .tiling.axis = -1};
@@ -84,6 +89,25 @@ int64_t tiling_offset(const struct tiling *tiling, int64_t index)
     return (position - lane) / tiling->width * tiling->stride + lane;
 }
 
+void layout_list(const struct layout *layout, int64_t first, int64_t count, int64_t *offsets)
+{
+    int inner = layout->rank - 1;
+    while (inner >= 0 && layout->shape[inner] == 1)
+        inner--;
+    const int64_t extent = inner < 0 ? 1 : layout->shape[inner];
+    for (int64_t done = 0; done < count;) {
+        int64_t row = layout->offset, rest = (first + done) / extent;
+        for (int axis = layout->rank - 1; axis >= 0; axis--) {
+            if (axis == inner)
+                continue;
+            row += layout_axis_offset(layout, axis, rest % layout->shape[axis]);
+            rest /= layout->shape[axis];
+        }
+        for (int64_t index = (first + done) % extent; index < extent && done < count; index++)
+            offsets[done++] = inner < 0 ? row : row + layout_axis_offset(layout, inner, index);
+    }
+}
+
 void layout_simplify(struct layout *layout)
 {
     struct tiling *tiling = &layout->tiling;
@@ -123,11 +147,15 @@ bool layout_is_dense(const struct layout *layout)
     return layout->tiling.axis < 0;
 }
 
+bool tilings_are_equal(const struct tiling *a, const struct tiling *b)
+{
+    return a->axis == b->axis && a->width == b->width && a->first == b->first && a->step == b->step &&
+           a->stride == b->stride;
+}
+
 bool layouts_are_equal(const struct layout *a, const struct layout *b)
 {
-    const struct tiling *s = &a->tiling, *t = &b->tiling;
     const size_t size = (size_t)a->rank * sizeof *a->shape;
     return a->rank == b->rank && a->offset == b->offset && memcmp(a->shape, b->shape, size) == 0 &&
-           memcmp(a->strides, b->strides, size) == 0 && s->axis == t->axis && s->width == t->width &&
-           s->first == t->first && s->step == t->step && s->stride == t->stride;
+           memcmp(a->strides, b->strides, size) == 0 && tilings_are_equal(&a->tiling, &b->tiling);
 }

@@ -26,6 +26,7 @@ struct layout {
 /* Checks a shape that a user gave, for elements of that size. */
 omk_status shape_check(int rank, const int64_t *shape, int element_size);
 int64_t shape_count(int rank, const int64_t *shape);
+bool shapes_are_equal(int rank_a, const int64_t *a, int rank_b, const int64_t *b);
 
 /* These take a checked shape. A plane starts at a multiple of `alignment`. */
 struct layout layout_dense(int rank, const int64_t *shape);
@@ -34,6 +35,14 @@ struct layout layout_planar(int rank, const int64_t *shape, int alignment);
 
 /* Where an index of the tiled axis lies, from the layout's offset. */
 int64_t tiling_offset(const struct tiling *tiling, int64_t index);
+/* The same for any axis. */
+static inline int64_t layout_axis_offset(const struct layout *layout, int axis, int64_t index)
+{
+    return axis == layout->tiling.axis ? tiling_offset(&layout->tiling, index)
+                                       : index * layout->strides[axis];
+}
+/* Where `count` elements lie, from number `first` in C order on. */
+void layout_list(const struct layout *layout, int64_t first, int64_t count, int64_t *offsets);
 /* Restores the rule for `first`, and makes the tiled axis an ordinary one if its elements are evenly spaced
  * whatever its extent. */
 void layout_simplify(struct layout *layout);
@@ -45,6 +54,7 @@ struct span {
 struct span layout_span(const struct layout *layout);
 
 bool layout_is_dense(const struct layout *layout);
+bool tilings_are_equal(const struct tiling *a, const struct tiling *b);
 bool layouts_are_equal(const struct layout *a, const struct layout *b);
 
 /* False if the new shape, which has the same count, cannot be a view. */

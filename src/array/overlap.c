@@ -1,93 +1,57 @@
-/* Whether two arrays share an element. An array without tiles is a base plus a sum of strides times indices,
- * so the question is whether a linear equation has a solution in bounded whole numbers. A tiled axis is one
- * such set for each remainder of its index. */
-#include "array/array.h"
+/* Whether arrays share an element. Quick answers come first, and those that cost a pass over a map are kept.
+ */
+#include <string.h>
 
-enum { MAX_TERMS = 2 * OMK_MAX_RANK + 1, SEARCH_STEPS = 1 << 20 };
+#include "array/equation.h"
+#include "array/footprint.h"
+#include "base/log.h"
 
-/* Is the sum of coefficient * x, for some x from 0 to its bound in each term, equal to the target? */
-struct equation {
-    int count;
-    struct term {
-        int64_t coefficient, bound; /* both positive; the largest coefficient comes first */
-    } terms[MAX_TERMS];
-    int64_t target;
-};
+/* ---- Kept answers ---- */
 
-static int64_t common_divisor(int64_t a, int64_t b)
+enum { BUCKET_BITS = 10, WAYS = 4 };
+
+/* A question is known by the digest of its geometry, so it keeps nothing alive, and views that are made anew
+ * or belong to another member of a bank find it too. In a bucket the latest comes first. */
+static struct kept {
+    struct digest question;
+    enum answer answer;
+} kept[1 << BUCKET_BITS][WAYS];
+static pthread_mutex_t kept_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Puts the question first in its bucket, with the answer if that is known. Gives what is now kept for it. */
+static enum answer exchange(const struct digest *question, enum answer answer)
 {
-    return b == 0 ? magnitude(a) : common_divisor(b, a % b);
-}
-
-static void add_term(struct equation *equation, int64_t coefficient, int64_t bound)
-{
-    if (coefficient == 0 || bound == 0)
-        return;
-    if (coefficient < 0) {
-        coefficient = -coefficient;
-        equation->target += coefficient * bound;
+    uint64_t number;
+    memcpy(&number, question->hex, sizeof number);
+    struct kept *bucket = kept[scramble(number) >> (64 - BUCKET_BITS)];
+    pthread_mutex_lock(&kept_lock);
+    for (int way = 0; way < WAYS; way++) {
+        const bool found = memcmp(&bucket[way].question, question, sizeof *question) == 0;
+        if (!found && way < WAYS - 1)
+            continue;
+        answer = found && answer == ANSWER_UNKNOWN ? bucket[way].answer : answer;
+        memmove(bucket + 1, bucket, (size_t)way * sizeof *bucket);
+        bucket[0] = (struct kept){*question, answer};
+        break;
     }
-    struct term *terms = equation->terms;
-    int at = 0;
-    while (at < equation->count && terms[at].coefficient > coefficient)
-        at++;
-    if (at == equation->count || terms[at].coefficient != coefficient) {
-        for (int i = equation->count++; i > at; i--)
-            terms[i] = terms[i - 1];
-        terms[at] = (struct term){coefficient, 0};
+    pthread_mutex_unlock(&kept_lock);
+    return answer;
+}
+
+/* Whether one footprint meets itself, or two meet. */
+static bool ask(const struct footprint *footprints, int count)
+{
+    const struct digest question = footprints_digest(footprints, count);
+    enum answer answer = exchange(&question, ANSWER_UNKNOWN);
+    if (answer == ANSWER_UNKNOWN) {
+        log_message(OMK_LOG_DEBUG, "searching an indexed view for overlap");
+        answer = exchange(&question, count == 1 ? footprint_meets_itself(footprints)
+                                                : footprints_meet(&footprints[0], &footprints[1]));
     }
-    terms[at].bound += bound;
+    return answer != ANSWER_NO;
 }
 
-static bool is_solvable(const struct term *terms, int count, int64_t target, int64_t *steps)
-{
-    if (count == 0 || target <= 0)
-        return target == 0;
-    int64_t others = 0;
-    for (int i = 1; i < count; i++)
-        others += terms[i].coefficient * terms[i].bound;
-    /* The first terms make multiples of their common divisor, so the later ones must make up the remainder.
-     */
-    int64_t divisor = 0, later = others;
-    for (int i = 0; i < count; i++) {
-        divisor = common_divisor(terms[i].coefficient, divisor);
-        later -= i > 0 ? terms[i].coefficient * terms[i].bound : 0;
-        if (target % divisor > later)
-            return false;
-    }
-    const int64_t coefficient = terms[0].coefficient, highest = smaller(terms[0].bound, target / coefficient);
-    for (int64_t x = divide_up(larger(target - others, 0), coefficient); x <= highest; x++)
-        if (--*steps < 0 || is_solvable(terms + 1, count - 1, target - x * coefficient, steps))
-            return true;
-    return false;
-}
-
-/* Indices this far apart on the tiled axis lie a constant distance apart. */
-static int64_t period_of(const struct tiling *tiling)
-{
-    return tiling->width / common_divisor(tiling->width, tiling->step);
-}
-
-static int64_t count_sets(const struct layout *layout)
-{
-    return layout->tiling.axis < 0 ? 1
-                                   : smaller(period_of(&layout->tiling), layout->shape[layout->tiling.axis]);
-}
-
-/* Adds one of a layout's sets, times `scale`, to the sum. */
-static void add_set(struct equation *equation, const struct layout *layout, int64_t set, int64_t scale)
-{
-    const struct tiling *tiling = &layout->tiling;
-    equation->target -= scale * layout->offset;
-    for (int axis = 0; axis < layout->rank; axis++)
-        add_term(equation, scale * layout->strides[axis], layout->shape[axis] - 1);
-    if (tiling->axis >= 0) {
-        const int64_t period = period_of(tiling), start = tiling_offset(tiling, set);
-        const int64_t bound = (layout->shape[tiling->axis] - 1 - set) / period;
-        equation->target -= scale * start;
-        add_term(equation, bound > 0 ? scale * (tiling_offset(tiling, set + period) - start) : 0, bound);
-    }
-}
+/* ---- Questions ---- */
 
 /* Separate wraps may cover the same memory, so storages are compared by address where they have one. */
 static bool find_distance(const omk_array *a, const omk_array *b, int64_t *bytes)
@@ -98,56 +62,62 @@ static bool find_distance(const omk_array *a, const omk_array *b, int64_t *bytes
                                *bytes<(int64_t)first->size && * bytes> - (int64_t)second->size);
 }
 
+/* An axis that repeats its elements adds nothing to compare. */
+static struct footprint place_footprint(const omk_array *array, int64_t size, int64_t origin)
+{
+    struct footprint footprint = footprint_of(array);
+    struct layout *pattern = &footprint.pattern;
+    footprint.size = size;
+    footprint.origin = origin;
+    for (int axis = 0; axis < pattern->rank; axis++)
+        if (pattern->strides[axis] == 0 && axis != pattern->tiling.axis)
+            pattern->shape[axis] = 1;
+    return footprint;
+}
+
 bool arrays_overlap(const omk_array *a, const omk_array *b)
 {
-    int64_t distance, steps = SEARCH_STEPS;
+    int64_t distance;
     if (!find_distance(a, b, &distance) || array_count(a) == 0 || array_count(b) == 0)
         return false;
     /* Elements are aligned to their sizes, so the smaller size is a unit for everything. */
     const int64_t unit = smaller(array_element_size(a), array_element_size(b));
     const int64_t size_a = array_element_size(a) / unit, size_b = array_element_size(b) / unit;
-    for (int64_t set_a = 0; set_a < count_sets(&a->layout); set_a++)
-        for (int64_t set_b = 0; set_b < count_sets(&b->layout); set_b++) {
-            struct equation equation = {.target = distance / unit};
-            add_set(&equation, &a->layout, set_a, size_a);
-            add_set(&equation, &b->layout, set_b, -size_b);
-            add_term(&equation, 1, size_a - 1);
-            add_term(&equation, -1, size_b - 1);
-            if (is_solvable(equation.terms, equation.count, equation.target, &steps))
-                return true;
-        }
-    return false;
+    if (!a->map && !b->map)
+        return layouts_meet(&a->layout, size_a, &b->layout, size_b, distance / unit);
+
+    const struct footprint pair[] = {place_footprint(a, size_a, 0),
+                                     place_footprint(b, size_b, distance / unit)};
+    const struct span span_a = footprint_span(&pair[0]), span_b = footprint_span(&pair[1]);
+    return span_a.low <= span_b.high && span_b.low <= span_a.high && ask(pair, 2);
 }
 
-/* Two indices that meet differ in some first axis, by 1 or more, and in each later one by any amount. Only a
- * caller's own strides can do this, and those have no tiles. */
 bool array_overlaps_itself(const omk_array *array)
 {
-    const struct layout *layout = &array->layout;
-    int64_t steps = SEARCH_STEPS;
-    if (!array->storage->wrapped || array_count(array) == 0)
+    if (array_count(array) == 0)
         return false;
-    for (int axis = 0; axis < layout->rank; axis++) {
-        if (layout->shape[axis] == 1)
-            continue;
-        struct equation equation = {.target = -layout->strides[axis]};
-        add_term(&equation, layout->strides[axis], layout->shape[axis] - 2);
-        for (int later = axis + 1; later < layout->rank; later++) {
-            add_term(&equation, layout->strides[later], layout->shape[later] - 1);
-            add_term(&equation, -layout->strides[later], layout->shape[later] - 1);
-        }
-        if (is_solvable(equation.terms, equation.count, equation.target, &steps))
-            return true;
+    if (!array->map)
+        return array->storage->wrapped && layout_meets_itself(&array->layout);
+
+    const struct map_facts *facts = array->map->facts;
+    struct footprint footprint = footprint_of(array);
+    if (facts->keeps_apart) {
+        if (!facts->has_duplicates ||
+            shape_count(footprint.entries.rank, footprint.entries.shape) == facts->count)
+            return facts->has_duplicates;
+        footprint.pattern = layout_dense(0, NULL);
     }
-    return false;
+    return ask(&footprint, 1);
 }
 
 bool arrays_coincide(const omk_array *a, const omk_array *b)
 {
     int64_t distance;
-    if (a->type != b->type || !find_distance(a, b, &distance))
+    if (a->type != b->type || !a->map != !b->map || !find_distance(a, b, &distance))
         return false;
     struct layout moved = b->layout;
     moved.offset += distance / array_element_size(b);
-    return layouts_are_equal(&a->layout, &moved);
+    return layouts_are_equal(&a->layout, &moved) &&
+           (!a->map || (layouts_are_equal(&a->entries, &b->entries) &&
+                        map_holds(a->map, b->map->facts->offsets, b->map->facts->count)));
 }

@@ -1,8 +1,19 @@
-/* Slices, selections, permutations and reshapes. */
+/* Slices, selections, permutations, reshapes and read-only views. */
 #include <inttypes.h>
 
-#include "array/array.h"
+#include "array/bank.h"
 #include "base/error.h"
+
+struct request {
+    const omk_array *parent;
+    omk_status (*change)(struct layout *layout, const struct request *request); /* or NULL */
+    bool read_only;
+
+    int axis;
+    int64_t start, stop, step;
+    int rank;
+    const int64_t *list; /* of axes or extents */
+};
 
 static omk_status resolve_axis(const struct layout *layout, int64_t given, int *axis)
 {
@@ -32,9 +43,12 @@ static int64_t resolve_bound(int64_t bound, int64_t extent, int64_t step)
     return bound < 0 ? larger(bound + extent, lowest) : smaller(bound, extent + lowest);
 }
 
-static omk_status slice(struct layout *layout, int axis, int64_t start, int64_t stop, int64_t step)
+static omk_status slice(struct layout *layout, const struct request *request)
 {
-    const omk_status status = resolve_axis(layout, axis, &axis);
+    int axis;
+    int64_t start = request->start, stop = request->stop;
+    const int64_t step = request->step;
+    const omk_status status = resolve_axis(layout, request->axis, &axis);
     if (status != OMK_OK)
         return status;
     if (step == 0)
@@ -48,9 +62,11 @@ static omk_status slice(struct layout *layout, int axis, int64_t start, int64_t 
     return OMK_OK;
 }
 
-static omk_status select_index(struct layout *layout, int axis, int64_t index)
+static omk_status select_index(struct layout *layout, const struct request *request)
 {
-    const omk_status status = resolve_axis(layout, axis, &axis);
+    int axis;
+    const int64_t index = request->start;
+    const omk_status status = resolve_axis(layout, request->axis, &axis);
     if (status != OMK_OK)
         return status;
     const int64_t extent = layout->shape[axis];
@@ -67,8 +83,10 @@ static omk_status select_index(struct layout *layout, int axis, int64_t index)
     return OMK_OK;
 }
 
-static omk_status permute(struct layout *layout, int rank, const int64_t *axes)
+static omk_status permute(struct layout *layout, const struct request *request)
 {
+    const int rank = request->rank;
+    const int64_t *axes = request->list;
     const struct layout old = *layout;
     if (rank != old.rank || (rank > 0 && !axes))
         return failure(OMK_INVALID, "shape %s needs %d axes, got %d", shape_text(old.rank, old.shape).text,
@@ -89,8 +107,10 @@ static omk_status permute(struct layout *layout, int rank, const int64_t *axes)
     return OMK_OK;
 }
 
-static omk_status reshape(struct layout *layout, int rank, const int64_t *given)
+static omk_status reshape(struct layout *layout, const struct request *request)
 {
+    const int rank = request->rank;
+    const int64_t *given = request->list;
     const struct layout old = *layout;
     int64_t shape[OMK_MAX_RANK];
     int open = -1;
@@ -116,42 +136,47 @@ static omk_status reshape(struct layout *layout, int rank, const int64_t *given)
     return OMK_OK;
 }
 
-static omk_array *publish(const char *call, const omk_array *parent, const struct layout *layout,
-                          omk_status status)
+static omk_array *make_view(const void *context, size_t member, const omk_array *previous)
 {
-    omk_array view = *parent;
-    view.layout = *layout;
-    return report_object(call, status == OMK_OK ? array_from_model(&view) : NULL);
+    (void)previous;
+    const struct request *request = context;
+    omk_array view = *array_member(request->parent, member);
+    view.read_only |= request->read_only;
+    if (request->change && (request->change(&view.layout, request) != OMK_OK ||
+                            (view.map && request->change(&view.entries, request) != OMK_OK)))
+        return NULL;
+    return array_from_model(&view);
+}
+
+static omk_array *publish(const char *call, const struct request *request)
+{
+    if (!request->parent)
+        return report_null(call), NULL;
+    return report_object(call, for_each_member(request->parent->selection, make_view, request));
 }
 
 omk_array *omk_slice(omk_array *array, int axis, int64_t start, int64_t stop, int64_t step)
 {
-    if (!array)
-        return report_null(__func__), NULL;
-    struct layout layout = array->layout;
-    return publish(__func__, array, &layout, slice(&layout, axis, start, stop, step));
+    return publish(__func__,
+                   &(struct request){array, slice, .axis = axis, .start = start, .stop = stop, .step = step});
 }
 
 omk_array *omk_select(omk_array *array, int axis, int64_t index)
 {
-    if (!array)
-        return report_null(__func__), NULL;
-    struct layout layout = array->layout;
-    return publish(__func__, array, &layout, select_index(&layout, axis, index));
+    return publish(__func__, &(struct request){array, select_index, .axis = axis, .start = index});
 }
 
 omk_array *omk_permute(omk_array *array, int rank, const int64_t *axes)
 {
-    if (!array)
-        return report_null(__func__), NULL;
-    struct layout layout = array->layout;
-    return publish(__func__, array, &layout, permute(&layout, rank, axes));
+    return publish(__func__, &(struct request){array, permute, .rank = rank, .list = axes});
 }
 
 omk_array *omk_reshape(omk_array *array, int rank, const int64_t *shape)
 {
-    if (!array)
-        return report_null(__func__), NULL;
-    struct layout layout = array->layout;
-    return publish(__func__, array, &layout, reshape(&layout, rank, shape));
+    return publish(__func__, &(struct request){array, reshape, .rank = rank, .list = shape});
+}
+
+omk_array *omk_read_only(omk_array *array)
+{
+    return publish(__func__, &(struct request){array, .read_only = true});
 }
