@@ -4,6 +4,13 @@
 
 #include "base/error.h"
 
+struct result result_shaped_like(const omk_array *model, omk_type type)
+{
+    struct result result = {.type = type, .rank = model->layout.rank, .point_rank = model->layout.rank};
+    memcpy(result.shape, model->layout.shape, sizeof result.shape);
+    return result;
+}
+
 struct origin origin_of(const omk_array *array, int point_rank, int rank, unsigned reduced)
 {
     struct origin origin = {.array = array};
@@ -220,9 +227,8 @@ omk_array *array_like(const omk_array *model, const struct options *options)
     omk_device *device = model->storage->device;
     const int rank = model->layout.rank;
     const struct origin origin = origin_of(model, rank, rank, 0);
-    struct result result = {.rank = rank, .point_rank = rank};
-    result.type = is_given(options, "type") ? (omk_type)options_number(options, "type") : model->type;
-    memcpy(result.shape, model->layout.shape, sizeof result.shape);
+    const struct result result = result_shaped_like(
+        model, is_given(options, "type") ? (omk_type)options_number(options, "type") : model->type);
     if (shape_check(rank, result.shape, type_table[result.type].size) != OMK_OK)
         return NULL;
 

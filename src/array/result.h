@@ -12,6 +12,9 @@ struct result {
     int64_t shape[OMK_MAX_RANK];
 };
 
+/* For an elementwise operation on that array. */
+struct result result_shaped_like(const omk_array *model, omk_type type);
+
 /* An operand, which is no bank, and for each of its axes the result's axis that it becomes. An axis that is
  * stretched by broadcasting may be named too: it is told by its extent. */
 enum { AXIS_DROPPED = -1 };
