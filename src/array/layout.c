@@ -1,5 +1,6 @@
 #include "array/layout.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -34,6 +35,15 @@ int64_t shape_count(int rank, const int64_t *shape)
 bool shapes_are_equal(int rank_a, const int64_t *a, int rank_b, const int64_t *b)
 {
     return rank_a == rank_b && memcmp(a, b, (size_t)rank_a * sizeof *a) == 0;
+}
+
+omk_status shape_find_axis(int rank, const int64_t *shape, int64_t given, int *axis)
+{
+    if (given < -rank || given >= rank)
+        return failure(OMK_INVALID, "axis %" PRId64 " is out of range for shape %s", given,
+                       shape_text(rank, shape).text);
+    *axis = (int)(given < 0 ? given + rank : given);
+    return OMK_OK;
 }
 
 static struct layout with_shape(int rank, const int64_t *shape)

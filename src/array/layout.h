@@ -26,6 +26,8 @@ struct layout {
 /* Checks a shape that a user gave, for elements of that size. */
 omk_status shape_check(int rank, const int64_t *shape, int element_size);
 int64_t shape_count(int rank, const int64_t *shape);
+/* Checks an axis that a user gave. A negative one counts from the last. */
+omk_status shape_find_axis(int rank, const int64_t *shape, int64_t given, int *axis);
 bool shapes_are_equal(int rank_a, const int64_t *a, int rank_b, const int64_t *b);
 
 /* These take a checked shape. A plane starts at a multiple of `alignment`. */

@@ -14,6 +14,22 @@ const struct type_info type_table[TYPE_COUNT] = {
     [OMK_F64] = {"float64", "double", "double", 8, KIND_FLOAT},
 };
 
+/* NumPy's safe casts. A later kind needs a larger size for the same values, but float64 stands for any. */
+static bool type_holds(omk_type wide, omk_type narrow)
+{
+    const struct type_info *w = &type_table[wide], *n = &type_table[narrow];
+    return narrow == OMK_BOOL || wide == OMK_F64 ||
+           (w->kind == n->kind ? w->size >= n->size : w->kind > n->kind && w->size > n->size);
+}
+
+omk_type type_promote(omk_type a, omk_type b)
+{
+    omk_type type = OMK_BOOL;
+    while (!type_holds(type, a) || !type_holds(type, b))
+        type++;
+    return type;
+}
+
 uint64_t type_maximum(omk_type type)
 {
     const struct type_info *info = &type_table[type];

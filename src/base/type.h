@@ -26,6 +26,9 @@ static inline bool type_converts(omk_type from, omk_type to)
     return type_table[from].kind <= type_table[to].kind;
 }
 
+/* NumPy's promote_types. */
+omk_type type_promote(omk_type a, omk_type b);
+
 /* The range of a type that is not floating point. */
 int64_t type_minimum(omk_type type);
 uint64_t type_maximum(omk_type type);
