@@ -1,0 +1,78 @@
+/* The kernel of cumulative sums. builtin/scan.c explains its arguments, and defines:
+ *
+ *   X_TYPE, Y_TYPE    the elements of the input and of the output
+ *   TERM(x)           an element of the input as a number
+ *   SUM, ZERO         what is added up, and the value that leaves every other one alone
+ *   RESULT            what a sum means, since integers are added as unsigned ones
+ *   X_TILED, Y_TILED  the axis that is tiled, or -1
+ *   TILE              the width of a tile
+ *   STRIP             the most lines that a point walks side by side
+ *
+ * Axis 0 runs along the lines, and axis 1 across a strip. */
+
+#define AXIS(k) int64_t extent##k, int64_t x_step##k, int64_t y_step##k
+#define TILES(array) int64_t array##_first, int64_t array##_tile_stride
+
+#define PLACE(array, tiled, k, index)                                                        \
+    ((tiled) == (k) ? in_tiles(array##_first + (index)*array##_step##k, array##_tile_stride) \
+                    : (index)*array##_step##k)
+#define X_AT(k, index) PLACE(x, X_TILED, k, index)
+#define Y_AT(k, index) PLACE(y, Y_TILED, k, index)
+
+static int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
+
+static int64_t in_tiles(int64_t position, int64_t tile_stride)
+{
+    const int64_t lane = position & (TILE - 1);
+    return (position - lane) / TILE * tile_stride + lane;
+}
+
+/* Takes the fastest index out of a number. A division is slow, and the slowest axis needs none. */
+static int64_t take_index(int64_t *number, int64_t extent)
+{
+    const int64_t whole = *number;
+    *number = whole < extent ? 0 : whole / extent;
+    return whole - *number * extent;
+}
+
+void cumulative_sum(const SUM *unused, int64_t point, OMK_WHOLE const X_TYPE *x, OMK_WHOLE Y_TYPE *y,
+                    OMK_WHOLE SUM *totals, bool finds_totals, int64_t chunk, int64_t part_length,
+                    int64_t strips, int64_t strips_across, int64_t width, int64_t x_origin, int64_t y_origin,
+                    TILES(x), TILES(y), AXIS(0), AXIS(1), AXIS(2), AXIS(3), AXIS(4))
+{
+    (void)unused;
+    (void)extent4;
+    int64_t part = point;
+    const int64_t strip = take_index(&part, strips);
+    int64_t i4 = strip;
+    const int64_t i1 = take_index(&i4, strips_across) * width;
+    const int64_t i2 = take_index(&i4, extent2);
+    const int64_t i3 = take_index(&i4, extent3);
+    const int64_t x_strip = x_origin + X_AT(2, i2) + X_AT(3, i3) + X_AT(4, i4);
+    const int64_t y_strip = y_origin + Y_AT(2, i2) + Y_AT(3, i3) + Y_AT(4, i4);
+    const int64_t lines = STRIP == 1 ? 1 : lesser(width, extent1 - i1);
+
+    SUM before[STRIP], within[STRIP];
+    for (int64_t j = 0; j < lines; j++)
+        before[j] = ZERO;
+    for (int64_t earlier = finds_totals ? point : strip; earlier < point; earlier += strips)
+        for (int64_t j = 0; j < lines; j++)
+            before[j] += totals[earlier * width + j];
+
+    const int64_t end = lesser((part + 1) * part_length, extent0);
+    for (int64_t start = part * part_length; start < end; start += chunk) {
+        const int64_t stop = lesser(start + chunk, end);
+        for (int64_t j = 0; j < lines; j++)
+            within[j] = ZERO;
+        for (int64_t i = start; i < stop; i++)
+            for (int64_t j = 0; j < lines; j++) {
+                within[j] += (SUM)TERM(x[x_strip + X_AT(0, i) + X_AT(1, i1 + j)]);
+                if (!finds_totals)
+                    y[y_strip + Y_AT(0, i) + Y_AT(1, i1 + j)] = (Y_TYPE)(RESULT)(before[j] + within[j]);
+            }
+        for (int64_t j = 0; j < lines; j++)
+            before[j] += within[j];
+    }
+    for (int64_t j = 0; finds_totals && j < lines; j++)
+        totals[point * width + j] = before[j];
+}
