@@ -400,6 +400,7 @@ omk_status omk_cache_clear(void);
 }
 #endif
 
+#include <omnikern/interop.h>
 #include <omnikern/lists.h>
 
 #endif

@@ -17,6 +17,7 @@ LAYERS = {
     "launch": ["array", "codegen"],
     "builtin": ["launch"],
     "io": ["launch"],
+    "interop": ["launch"],
 }
 # Other layers see a back end only through backend.h, except for the file that lists them all.
 BACKEND_LIST = Path("src/runtime/backends.c")

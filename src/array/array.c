@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
+#include "array/loans.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/object.h"
 
 const struct option array_options[] = {
@@ -15,17 +17,25 @@ const struct option array_options[] = {
     {0},
 };
 
+void storage_disown(struct storage *storage)
+{
+    const omk_device *device = storage->device;
+    if (storage->allocation.handle && device->backend->disown)
+        device->backend->disown(device->state, &storage->allocation);
+    storage->allocation.handle = NULL;
+}
+
 static void destroy_storage(void *object)
 {
     struct storage *storage = object;
+    loans_free(storage->loans);
     omk_device *device = storage->device;
     if (storage->allocation.handle && !storage->wrapped) {
         device->backend->free(device->state, &storage->allocation);
     } else if (storage->allocation.handle) {
         /* The owner may free this memory next, so no work may still be using it. */
         device_keep_fault(device, device_finish(device));
-        if (device->backend->disown)
-            device->backend->disown(device->state, &storage->allocation);
+        storage_disown(storage);
     }
     if (storage->release)
         storage->release(storage->user);
@@ -42,6 +52,7 @@ static void release_members(const omk_array *array)
 static void destroy_array(void *object)
 {
     omk_array *array = object;
+    loans_abandon(array);
     release_members(array);
     omk_release(array->selection);
     omk_release(array->map);
@@ -61,9 +72,9 @@ omk_array *array_from_model(const omk_array *model)
     return array;
 }
 
-omk_status array_use_guarded(const omk_array *array, omk_access access)
+omk_status array_use_as(const char *name, const omk_array *array, omk_access access)
 {
-    return array->read_only && access & OMK_WRITE ? failure(OMK_INVALID, "is read-only") : OMK_OK;
+    return array_use(array, access) == OMK_OK ? OMK_OK : failure(OMK_INVALID, "%s %s", name, error_draft());
 }
 
 /* Its storage has a size and a kind, but no memory yet. */
@@ -93,6 +104,7 @@ omk_array *array_allocate(omk_device *device, omk_type type, const struct layout
     if (!array || array->storage->allocation.size == 0)
         return array;
     struct allocation allocation = array->storage->allocation;
+    log_message(OMK_LOG_DEBUG, "allocating %zu bytes", allocation.size);
     if (device->backend->allocate(device->state, &allocation, zero) != OMK_OK) {
         (void)failure(error_draft_status(), "%s, for %s of shape %s", error_draft(), omk_type_name(type),
                       shape_text(layout->rank, layout->shape).text);
@@ -121,17 +133,22 @@ struct layout choose_layout(enum layout_kind kind, const struct target *target, 
     return layout_dense(rank, shape);
 }
 
+omk_array *array_new_as(omk_device *device, omk_type type, int rank, const int64_t *shape,
+                        const struct options *options)
+{
+    const struct layout layout = choose_layout((enum layout_kind)options_number(options, "layout"),
+                                               &device->info.target, type, rank, shape);
+    return array_allocate(device, type, &layout, (omk_memory)options_number(options, "memory"),
+                          options_number(options, "init") == 0);
+}
+
 omk_array *array_new(omk_device *device, omk_type type, int rank, const int64_t *shape,
                      const char *option_text)
 {
     struct options options = {.tables = {array_options}};
     omk_array *array = NULL;
-    if (check_type_and_shape(type, rank, shape) == OMK_OK && options_parse(&options, option_text) == OMK_OK) {
-        const struct layout layout = choose_layout((enum layout_kind)options_number(&options, "layout"),
-                                                   &device->info.target, type, rank, shape);
-        array = array_allocate(device, type, &layout, (omk_memory)options_number(&options, "memory"),
-                               options_number(&options, "init") == 0);
-    }
+    if (check_type_and_shape(type, rank, shape) == OMK_OK && options_parse(&options, option_text) == OMK_OK)
+        array = array_new_as(device, type, rank, shape, &options);
     options_free(&options);
     return array;
 }
@@ -173,8 +190,11 @@ omk_status buffer_layout(const omk_buffer *buffer, omk_type type, int rank, cons
     return OMK_OK;
 }
 
-omk_array *array_wrap(omk_device *device, const omk_buffer *buffer, omk_type type,
-                      const struct layout *layout)
+typedef omk_status adopt_function(void *device, struct allocation *allocation);
+
+/* `start` is where the layout counts from. */
+static omk_array *wrap_with(adopt_function *adopt, omk_device *device, const omk_buffer *buffer, void *start,
+                            omk_type type, const struct layout *layout)
 {
     omk_array *array = array_unfilled(device, type, layout, buffer->memory);
     if (!array)
@@ -182,19 +202,34 @@ omk_array *array_wrap(omk_device *device, const omk_buffer *buffer, omk_type typ
     struct storage *storage = array->storage;
     struct allocation allocation = storage->allocation;
     if (allocation.size > 0) {
-        allocation.handle = allocation.address =
-            (char *)buffer->data - layout->offset * type_table[type].size;
-        if (device->backend->adopt && device->backend->adopt(device->state, &allocation) != OMK_OK) {
+        allocation.handle = allocation.address = start;
+        if (adopt && adopt(device->state, &allocation) != OMK_OK) {
             omk_release(array);
             return NULL;
         }
     }
     const bool frees = buffer->ownership == OMK_OWN && !buffer->release;
     storage->allocation = allocation;
-    storage->wrapped = true;
+    storage->wrapped = storage->is_exposed = true;
+    storage->is_borrowed = buffer->ownership == OMK_BORROW;
+    storage->given = buffer->data;
     storage->release = frees ? free : buffer->release;
-    storage->user = !frees ? buffer->user : allocation.size > 0 ? allocation.address : buffer->data;
+    storage->user = frees ? start : buffer->user;
     return array;
+}
+
+omk_array *array_wrap(omk_device *device, const omk_buffer *buffer, omk_type type,
+                      const struct layout *layout)
+{
+    void *lowest =
+        layout->offset ? (char *)buffer->data - layout->offset * type_table[type].size : buffer->data;
+    return wrap_with(device->backend->adopt, device, buffer, lowest, type, layout);
+}
+
+omk_array *array_wrap_native(omk_device *device, const omk_buffer *buffer, omk_type type,
+                             const struct layout *layout)
+{
+    return wrap_with(device->backend->adopt_native, device, buffer, buffer->data, type, layout);
 }
 
 static const struct storage *storage_of(const omk_array *array) { return array_current(array)->storage; }
@@ -217,13 +252,23 @@ bool omk_array_is_read_only(const omk_array *array)
     return or_else(array, array_current(array)->read_only, false);
 }
 
+void *array_address(const omk_array *array)
+{
+    char *address = array->storage->allocation.address;
+    if (!address || array->map || array_count(array) == 0)
+        return NULL;
+    return address + (array->layout.offset + array->layout.tiling.first) * array_element_size(array);
+}
+
 void *omk_array_data(const omk_array *array)
 {
     if (!array)
         return report_null(__func__), NULL;
     array = array_current(array);
-    char *address = array->storage->allocation.address;
-    if (!address || array->map || array_count(array) == 0)
-        return NULL;
-    return address + (array->layout.offset + array->layout.tiling.first) * array_element_size(array);
+    void *address = array_address(array);
+    if (address && !array->storage->allocation.handle)
+        return report(__func__, array_use_as("the array", array, OMK_READ)), NULL;
+    if (address && !array->read_only)
+        array->storage->is_exposed = true;
+    return address;
 }

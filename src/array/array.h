@@ -10,7 +10,9 @@
 struct storage {
     omk_device *device;
     struct allocation allocation; /* with no handle if it is empty */
-    bool wrapped;
+    bool wrapped, is_borrowed;
+    void *given;             /* the data of the buffer that was wrapped */
+    _Atomic bool is_exposed; /* others know its address, and may write without a word */
     void (*release)(void *user);
     void *user;
     struct loans *_Atomic loans; /* NULL until the host is lent some of it, or takes it back */
@@ -90,11 +92,30 @@ omk_status buffer_layout(const omk_buffer *buffer, omk_type type, int rank, cons
                          struct layout *layout);
 omk_array *array_wrap(omk_device *device, const omk_buffer *buffer, omk_type type,
                       const struct layout *layout);
+/* The same where the buffer's data is a back end's native buffer, from whose start the layout counts. */
+omk_array *array_wrap_native(omk_device *device, const omk_buffer *buffer, omk_type type,
+                             const struct layout *layout);
+/* Lets go of wrapped memory that no work uses. */
+void storage_disown(struct storage *storage);
+
+/* array_new for a checked type and shape, and for options whose tables include array_options. */
+omk_array *array_new_as(omk_device *device, omk_type type, int rank, const int64_t *shape,
+                        const struct options *options);
+/* omk_array_data for an array that is no bank. It does not count as exposing the storage. */
+void *array_address(const omk_array *array);
+/* array_use, with the name put before a failure's draft. */
+omk_status array_use_as(const char *name, const omk_array *array, omk_access access);
 
 static inline int array_element_size(const omk_array *array) { return type_table[array->type].size; }
 static inline int64_t array_count(const omk_array *array)
 {
     return shape_count(array->layout.rank, array->layout.shape);
+}
+
+/* The bytes of its elements, were they dense. */
+static inline size_t array_size(const omk_array *array)
+{
+    return (size_t)array_count(array) * (size_t)array_element_size(array);
 }
 
 static inline bool array_is_dense(const omk_array *array)

@@ -24,8 +24,10 @@ struct device_info {
 struct allocation {
     void *handle;  /* what a launch is given */
     void *address; /* the raw pointer, which the host may be unable to follow; NULL if there is none */
+    void *native;  /* the vendor's own buffer, where that is no pointer; else NULL */
     size_t size;
     omk_memory memory;
+    bool was_exported; /* so work on queues that are not ours may still use it when it is freed */
 };
 
 /* One side of a copy: bytes into an allocation, or host memory if that is NULL. */
@@ -121,6 +123,19 @@ struct omk_backend {
     omk_memory (*result_memory)(void *device, unsigned kinds, omk_memory usual);
     /* Optional: whether the pointer is into this back end's memory. It loads no driver. */
     bool (*owns)(const void *pointer);
+
+    /* Optional, both or none: the vendor's own queue, on which others may put work from then on; and making
+     * the later work of someone else's wait for all that the queue has been given. */
+    omk_native_queue (*native_queue)(void *queue);
+    omk_status (*precede)(void *queue, void *native_queue);
+    /* Optional: readies memory for others' work on the native queue, and gives what they know it by. Without
+     * it that is the address. */
+    omk_status (*native_memory)(void *queue, const struct allocation *allocation, void **memory);
+    /* Optional, for native buffers that are no pointers: `adopt` for the one that arrives as the handle. */
+    omk_status (*adopt_native)(void *device, struct allocation *allocation);
+    /* Optional: false if the host may not use a part of this memory, which it can follow, while work uses
+     * another part. */
+    bool (*is_coherent)(const struct allocation *allocation);
 
     /* Optional: a target for `compile` where there is no device. The architecture may be empty. */
     omk_status (*target_open)(const char *architecture, struct target *target);

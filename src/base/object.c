@@ -52,6 +52,15 @@ void *omk_retain(void *object)
     return object;
 }
 
+bool object_retain_if_alive(void *object)
+{
+    atomic_size_t *count = &header_of(header_of(object)->owner)->count;
+    size_t seen = atomic_load(count);
+    while (seen > 0 && !atomic_compare_exchange_weak(count, &seen, seen + 1))
+        continue;
+    return seen > 0;
+}
+
 void omk_release(void *object)
 {
     if (!object)

@@ -13,6 +13,10 @@ void *object_new(size_t size, void (*destroy)(void *object));
 void object_make_part_of(void *part, void *owner);
 void object_destroy(void *object);
 
+/* For a table that keeps nothing alive, and whose lock keeps the object's destructor from returning: retains
+ * it unless that has begun. */
+bool object_retain_if_alive(void *object);
+
 /* Never 0 and never given twice, so unlike an address it can stand for an object that may be gone. */
 uint64_t object_new_identity(void);
 

@@ -135,10 +135,14 @@ char *omk_array_format(omk_queue *queue, omk_array *array)
         return NULL;
     }
 
+    array = array_current(array);
+    if (array_use_as("the array", array, OMK_READ) != OMK_OK)
+        return report_object(__func__, NULL);
+
     struct printer printer = {.queue = queue, .rank = omk_array_rank(array), .edge = choose_edge(array)};
     if (omk_array_count(array) == 0) {
         text_add(&printer.text, "[]");
-    } else if (print_values(&printer, array_current(array)) != OMK_OK) {
+    } else if (print_values(&printer, array) != OMK_OK) {
         text_free(&printer.text); /* the public call that failed has published the cause */
         return NULL;
     }

@@ -64,10 +64,13 @@ omk_status omk_array_save(omk_queue *queue, omk_array *array, const char *path)
     if (!path)
         return report(__func__, failure(OMK_INVALID, "needs a path, got NULL"));
 
+    array = array_current(array);
+    if (array_use_as("the array", array, OMK_READ) != OMK_OK)
+        return report(__func__, OMK_INVALID);
+
     struct writer writer = {.queue = queue};
     writer.drafted = replacement_open(&writer.file, path);
-    const omk_status status =
-        writer.drafted == OMK_OK ? write_array(&writer, array_current(array)) : writer.drafted;
+    const omk_status status = writer.drafted == OMK_OK ? write_array(&writer, array) : writer.drafted;
     replacement_close(&writer.file);
     free(writer.buffer);
     report(__func__, writer.drafted);

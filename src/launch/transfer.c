@@ -1,5 +1,7 @@
 /* Copy, fill, read and write. Between dense arrays of one type the back end moves the bytes; all else is a
  * launch of a built-in kernel. */
+#include "launch/transfer.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,11 +15,6 @@ static omk_status assign(omk_queue *queue, omk_array *to, omk_arg from)
     omk_kernel *kernel =
         builtin_kernel("copy", "void copy(OMK_OUT %s *to, %s from) { *to = from; }", type, type);
     return kernel ? launch(queue, kernel, OMK_ARGS(to, from)) : error_draft_status();
-}
-
-static size_t size_of(const omk_array *array)
-{
-    return (size_t)array_count(array) * omk_type_size(array->type);
 }
 
 static struct place place_of(const omk_array *array)
@@ -39,16 +36,10 @@ static bool have_same_bytes(const omk_array *to, const omk_array *from)
            array_is_dense(from) && !arrays_overlap(to, from);
 }
 
-static omk_status use_as(const char *name, const omk_array *array, omk_access access)
-{
-    return array_use(array, access) == OMK_OK ? OMK_OK
-                                              : failure(error_draft_status(), "%s %s", name, error_draft());
-}
-
 static omk_status use_for_copy(const omk_array *to, const omk_array *from)
 {
-    const omk_status status = use_as("the source", from, OMK_READ);
-    return status == OMK_OK ? use_as("the destination", to, OMK_WRITE) : status;
+    const omk_status status = array_use_as("the source", from, OMK_READ);
+    return status == OMK_OK ? array_use_as("the destination", to, OMK_WRITE) : status;
 }
 
 omk_status array_copy(omk_queue *queue, omk_array *to, omk_array *from)
@@ -59,7 +50,7 @@ omk_status array_copy(omk_queue *queue, omk_array *to, omk_array *from)
         return status;
     if (to->storage->device == queue->device && from->storage->device == queue->device &&
         have_same_bytes(to, from))
-        return move_bytes(queue, place_of(to), place_of(from), size_of(to));
+        return move_bytes(queue, place_of(to), place_of(from), array_size(to));
     return assign(queue, to, omk_arg_array(from));
 }
 
@@ -70,30 +61,27 @@ omk_status omk_fill(omk_queue *queue, omk_array *array, omk_arg value)
     if (!argument_is_number(&value) && value.kind != ARGUMENT_INDEX)
         return report(__func__, failure(OMK_INVALID, "needs a number or omk_index; omk_copy takes an array"));
     array = array_current(array);
-    const omk_status status = use_as("the array", array, OMK_WRITE);
+    const omk_status status = array_use_as("the array", array, OMK_WRITE);
     return report(__func__, status == OMK_OK ? assign(queue, array, value) : status);
 }
 
 /* ---- The host's side ---- */
-
-enum direction { TO_ARRAY, TO_HOST };
 
 static omk_status copy_towards(omk_queue *queue, enum direction direction, omk_array *array, omk_array *host)
 {
     return direction == TO_ARRAY ? array_copy(queue, array, host) : array_copy(queue, host, array);
 }
 
-/* `host` is the lowest element of `layout`, which is dense if it is to be written. */
-static omk_status transfer(omk_queue *queue, enum direction direction, omk_array *array, void *host,
-                           const struct layout *layout)
+omk_status array_transfer(omk_queue *queue, enum direction direction, omk_array *array, void *host,
+                          const struct layout *layout)
 {
     omk_device *device = queue->device;
     const size_t element = omk_type_size(array->type);
     const bool in_place = device->info.target.dialect == DIALECT_HOST && (uintptr_t)host % element == 0;
     const struct place host_place = {.host = host};
     if (!in_place && layout_is_dense(layout) && array_is_dense(array))
-        return direction == TO_ARRAY ? move_bytes(queue, place_of(array), host_place, size_of(array))
-                                     : move_bytes(queue, host_place, place_of(array), size_of(array));
+        return direction == TO_ARRAY ? move_bytes(queue, place_of(array), host_place, array_size(array))
+                                     : move_bytes(queue, host_place, place_of(array), array_size(array));
 
     const omk_buffer buffer = {
         .data = (char *)host + (size_t)layout->offset * element, .memory = OMK_HOST, .ownership = OMK_BORROW};
@@ -120,13 +108,13 @@ static omk_status transfer_dense(omk_queue *queue, enum direction direction, omk
     const struct layout dense = layout_dense(array->layout.rank, array->layout.shape);
     if (check_device(queue, array) != OMK_OK)
         return failure(OMK_INVALID, "the array %s", error_draft());
-    if (size != size_of(array) || (size > 0 && !data))
+    if (size != array_size(array) || (size > 0 && !data))
         return failure(OMK_INVALID, "%s of shape %s needs %zu bytes of data, got %zu",
-                       omk_type_name(array->type), shape_text(dense.rank, dense.shape).text, size_of(array),
-                       data ? size : 0);
-    omk_status status = use_as("the array", array, direction == TO_HOST ? OMK_READ : OMK_WRITE);
+                       omk_type_name(array->type), shape_text(dense.rank, dense.shape).text,
+                       array_size(array), data ? size : 0);
+    omk_status status = array_use_as("the array", array, direction == TO_HOST ? OMK_READ : OMK_WRITE);
     if (status == OMK_OK && size > 0)
-        status = transfer(queue, direction, array, data, &dense);
+        status = array_transfer(queue, direction, array, data, &dense);
     return status == OMK_OK && direction == TO_HOST ? device_take_fault(queue->device) : status;
 }
 
@@ -152,7 +140,7 @@ static omk_queue *queue_on(omk_queue *queue, const omk_array *array)
 static omk_status copy_through_host(omk_queue *queue, omk_array *to, omk_array *from)
 {
     const struct layout dense = layout_dense(from->layout.rank, from->layout.shape);
-    const size_t size = size_of(from);
+    const size_t size = array_size(from);
     omk_array *arrived = have_same_bytes(to, from)
                              ? omk_retain(to)
                              : array_allocate(to->storage->device, from->type, &dense, OMK_DEVICE, false);
@@ -179,9 +167,9 @@ static omk_status copy_across(omk_queue *queue, omk_array *to, omk_array *from)
     omk_status status = use_for_copy(to, from);
     if (status == OMK_OK)
         status = device_finish(queue->device == target ? source : target);
-    if (status == OMK_OK && are_peers && size_of(to) > 0 && have_same_bytes(to, from))
+    if (status == OMK_OK && are_peers && array_size(to) > 0 && have_same_bytes(to, from))
         status = target->backend->copy_peer(queue->state, target->state, place_of(to), source->state,
-                                            place_of(from), size_of(to));
+                                            place_of(from), array_size(to));
     else if (status == OMK_OK)
         status = copy_through_host(queue, to, from);
     if (status == OMK_OK)
@@ -196,42 +184,4 @@ omk_status omk_copy(omk_queue *queue, omk_array *to, omk_array *from)
     to = array_current(to), from = array_current(from);
     return report(__func__, to->storage->device == from->storage->device ? array_copy(queue, to, from)
                                                                          : copy_across(queue, to, from));
-}
-
-/* ---- Wrapping ---- */
-
-static omk_array *copy_of_buffer(omk_device *device, const omk_buffer *buffer, omk_type type,
-                                 const struct layout *layout, const char *options)
-{
-    omk_array *array = array_new(device, type, layout->rank, layout->shape, options);
-    if (!array)
-        return NULL;
-    omk_queue *queue = device->default_queue;
-    if (array_count(array) > 0 &&
-        (transfer(queue, TO_ARRAY, array, (char *)buffer->data - layout->offset * array_element_size(array),
-                  layout) != OMK_OK ||
-         queue_finish(queue) != OMK_OK)) {
-        omk_release(array);
-        return NULL;
-    }
-    if (buffer->release)
-        buffer->release(buffer->user);
-    return array;
-}
-
-static omk_array *wrap(omk_device *device, const omk_buffer *buffer, omk_type type, int rank,
-                       const int64_t *shape, const char *options)
-{
-    struct layout layout;
-    if (buffer_layout(buffer, type, rank, shape, &layout) != OMK_OK)
-        return NULL;
-    if (buffer->ownership == OMK_COPY)
-        return copy_of_buffer(device, buffer, type, &layout, options);
-    return options_refuse(options) == OMK_OK ? array_wrap(device, buffer, type, &layout) : NULL;
-}
-
-omk_array *omk_array_wrap(omk_device *device, const omk_buffer *buffer, omk_type type, int rank,
-                          const int64_t *shape, const char *options)
-{
-    return or_null(device, report_object(__func__, wrap(device, buffer, type, rank, shape, options)));
 }

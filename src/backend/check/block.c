@@ -81,6 +81,8 @@ omk_status block_adopt(struct allocation *allocation)
     if (!parent && allocation->memory == OMK_DEVICE)
         status =
             failure(OMK_INVALID, "the buffer is not in the device's memory; for the host's, say OMK_HOST");
+    else if (parent && parent->address != (char *)parent->span.data && allocation->memory != OMK_DEVICE)
+        status = failure(OMK_INVALID, "the host cannot follow this pointer, so its kind must be OMK_DEVICE");
     else if (parent && allocation->size > parent->span.size - offset)
         status = failure(OMK_INVALID, "the array needs %zu bytes, and its allocation has only %zu from there",
                          allocation->size, parent->span.size - offset);

@@ -8,7 +8,10 @@ struct fence {
     void *event;
 };
 
-static bool is_busy(const struct gpu_queue *queue) { return queue->submitted != queue->finished; }
+static bool is_busy(const struct gpu_queue *queue)
+{
+    return queue->is_shared || queue->submitted != queue->finished;
+}
 
 /* Work is counted once the stream has it, so all that was counted before the wait is done after it. */
 int queue_drain(struct gpu_queue *queue)

@@ -227,6 +227,9 @@ static omk_status open_target(enum vendor vendor, const char *architecture, stru
                                                  .elapsed = gpu_elapsed,                                    \
                                                  .event_free = gpu_event_free,                              \
                                                  .copy_peer = gpu_copy_peer,                                \
+                                                 .native_queue = gpu_native_queue,                          \
+                                                 .precede = gpu_precede,                                    \
+                                                 .native_memory = gpu_native_memory,                        \
                                                  .owns = prefix##_owns,                                     \
                                                  .target_open = prefix##_target_open,                       \
                                                  .target_close = gpu_target_close}

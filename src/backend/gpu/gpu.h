@@ -13,6 +13,7 @@ struct gpu_queue {
     void *stream;
     struct gpu_queue *next;
     atomic_ullong submitted, finished; /* counts of work; they are equal when none can be pending */
+    atomic_bool is_shared;             /* others put work on it, which is not counted */
 };
 
 /* Memory that was freed, and is kept for the next allocation of its size and kind. */
@@ -51,6 +52,9 @@ omk_status gpu_await(void *state, void *event);
 omk_status gpu_event_wait(void *device, void *event);
 omk_status gpu_elapsed(void *device, void *start, void *end, double *seconds);
 void gpu_event_free(void *device, void *event);
+omk_native_queue gpu_native_queue(void *state);
+omk_status gpu_precede(void *state, void *stream);
+omk_status gpu_native_memory(void *state, const struct allocation *allocation, void **memory);
 
 /* fence.c: the work that a device's queues held at some moment. NULL stands for none. */
 struct fence;

@@ -232,7 +232,8 @@ static bool is_needed_elsewhere(const struct gpu *gpu, const struct allocation *
 void gpu_free(void *device, const struct allocation *allocation)
 {
     struct gpu *gpu = device;
-    struct block *block = malloc(sizeof *block);
+    /* No fence covers other libraries' streams, but the driver waits for them before it frees. */
+    struct block *block = allocation->was_exported ? NULL : malloc(sizeof *block);
     if (!block) {
         gpu_drain(gpu);
         give_back(gpu, allocation->address, allocation->memory);

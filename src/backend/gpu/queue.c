@@ -150,3 +150,31 @@ void gpu_event_free(void *device, void *event)
 {
     context_clean_up(&((struct gpu *)device)->context, event_destroy, event);
 }
+
+/* ---- Other libraries ---- */
+
+omk_native_queue gpu_native_queue(void *state)
+{
+    struct gpu_queue *queue = state;
+    queue->is_shared = true;
+    return (omk_native_queue){queue->stream, queue->gpu->context.handle};
+}
+
+omk_status gpu_precede(void *state, void *stream)
+{
+    struct gpu *gpu = ((struct gpu_queue *)state)->gpu;
+    void *event = NULL;
+    omk_status status = gpu_mark(state, &event);
+    if (status != OMK_OK)
+        return status;
+    status = context_do(&gpu->context, "make the consumer's stream wait", stream_await, stream, event, 0);
+    gpu_event_free(gpu, event);
+    return status;
+}
+
+omk_status gpu_native_memory(void *state, const struct allocation *allocation, void **memory)
+{
+    (void)state;
+    *memory = allocation->handle;
+    return OMK_OK;
+}

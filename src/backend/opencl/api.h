@@ -40,6 +40,7 @@ typedef struct _cl_event *cl_event;
     X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1) X(DEVICE_SVM_FINE_GRAIN_BUFFER, 2) \
     X(MEM_READ_WRITE, 1) X(MEM_READ_ONLY, 4) X(MEM_USE_HOST_PTR, 8) X(MEM_COPY_HOST_PTR, 32) \
     X(MEM_SVM_FINE_GRAIN_BUFFER, 1024) X(MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 2) \
+    X(MEM_SIZE, 0x1102) X(MEM_CONTEXT, 0x1106) \
     X(MAP_READ, 1) X(MAP_WRITE, 2) X(QUEUE_PROFILING_ENABLE, 2) X(PROFILING_COMMAND_END, 0x1283) \
     X(PROGRAM_BINARY_SIZES, 0x1165) X(PROGRAM_BINARIES, 0x1166) X(PROGRAM_BUILD_LOG, 0x1183) \
     X(KERNEL_WORK_GROUP_SIZE, 0x11B0) X(KERNEL_PRIVATE_MEM_SIZE, 0x11B4) \
@@ -65,6 +66,7 @@ typedef struct _cl_event *cl_event;
     X(cl_int, Finish, cl_command_queue) \
     X(cl_mem, CreateBuffer, cl_context, cl_ulong, size_t, void *, cl_int *) \
     X(cl_int, SetMemObjectDestructorCallback, cl_mem, void (*)(cl_mem, void *), void *) \
+    X(cl_int, GetMemObjectInfo, cl_mem, QUERY_PARAMETERS) \
     X(cl_int, ReleaseMemObject, cl_mem) \
     X(cl_int, EnqueueReadBuffer, cl_command_queue, cl_mem, cl_uint, size_t, size_t, void *, EVENT_PARAMETERS) \
     X(cl_int, EnqueueWriteBuffer, cl_command_queue, cl_mem, cl_uint, size_t, size_t, const void *, \

@@ -20,7 +20,7 @@ static void buffer_free(struct opencl_buffer *buffer)
     struct opencl_device *device = buffer->device;
     if (buffer->is_shared)
         opencl_unshare(buffer);
-    if (buffer->memory)
+    if (buffer->memory && !buffer->is_foreign)
         cl.ReleaseMemObject(buffer->memory);
     if (buffer->backing == BACKING_SVM)
         cl.SVMFree(device->context, buffer->address);
@@ -157,6 +157,7 @@ static omk_status hand_over(struct opencl_buffer *buffer, omk_status status, str
     }
     allocation->handle = buffer;
     allocation->address = buffer->address;
+    allocation->native = buffer->memory;
     return OMK_OK;
 }
 
@@ -181,6 +182,28 @@ omk_status opencl_adopt(void *device, struct allocation *allocation)
     /* Another buffer over this memory may hold newer values than the host does. */
     const omk_status status = buffer->device->works_in_host_memory ? OMK_OK : opencl_reclaim(device);
     return hand_over(buffer, status == OMK_OK ? create_over_address(buffer) : status, allocation);
+}
+
+omk_status opencl_adopt_native(void *state, struct allocation *allocation)
+{
+    struct opencl_device *device = state;
+    cl_mem memory = allocation->handle;
+    void *context = NULL;
+    size_t size = 0;
+    if (cl.GetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof context, &context, NULL) != CL_SUCCESS ||
+        cl.GetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, NULL) != CL_SUCCESS ||
+        context != device->context)
+        return failure(OMK_INVALID, "needs a cl_mem of this device's context, which omk_queue_native gives");
+    if (size < allocation->size)
+        return failure(OMK_INVALID, "the array needs %zu bytes of the cl_mem, which has only %zu",
+                       allocation->size, size);
+    /* Its bytes are not ours to count. */
+    struct opencl_buffer *buffer = buffer_new(device, 0);
+    if (!buffer)
+        return OMK_NO_MEMORY;
+    buffer->memory = memory;
+    buffer->is_foreign = true;
+    return hand_over(buffer, OMK_OK, allocation);
 }
 
 void opencl_free(void *device, const struct allocation *allocation)

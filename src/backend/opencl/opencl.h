@@ -82,6 +82,8 @@ omk_status opencl_await(void *state, void *event);
 omk_status opencl_event_wait(void *device, void *event);
 omk_status opencl_elapsed(void *device, void *start, void *end, double *seconds);
 void opencl_event_free(void *device, void *event);
+omk_native_queue opencl_native_queue(void *state);
+omk_status opencl_precede(void *state, void *commands);
 
 /* ---- memory.c ---- */
 
@@ -91,6 +93,7 @@ struct opencl_buffer {
     uint64_t identity; /* never 0, and never given twice, unlike an address */
     struct opencl_device *device;
     size_t size;
+    bool is_foreign; /* the caller made it, and releases it */
 
     /* The rest is for memory that the host can reach. */
     void *address;
@@ -105,6 +108,7 @@ struct opencl_buffer {
 
 omk_status opencl_allocate(void *device, struct allocation *allocation, bool zero);
 omk_status opencl_adopt(void *device, struct allocation *allocation);
+omk_status opencl_adopt_native(void *state, struct allocation *allocation);
 void opencl_free(void *device, const struct allocation *allocation);
 
 /* ---- sharing.c: buffers that both the host and the device use ---- */
@@ -114,6 +118,8 @@ omk_status opencl_share(struct opencl_buffer *buffer);
 /* Waits until no work uses it. */
 void opencl_unshare(struct opencl_buffer *buffer);
 bool opencl_owns(const void *pointer);
+bool opencl_is_coherent(const struct allocation *allocation);
+omk_status opencl_native_memory(void *queue, const struct allocation *allocation, void **memory);
 
 /* Calls `enqueue` with these buffers, of which any may be NULL, in the device's hands. */
 omk_status opencl_with_buffers(struct opencl_queue *queue, int count, void *const *buffers,

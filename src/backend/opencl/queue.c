@@ -134,3 +134,20 @@ void opencl_event_free(void *device, void *event)
     (void)device;
     cl.ReleaseEvent(event);
 }
+
+omk_native_queue opencl_native_queue(void *state)
+{
+    const struct opencl_queue *queue = state;
+    return (omk_native_queue){queue->commands, queue->device->context};
+}
+
+omk_status opencl_precede(void *state, void *commands)
+{
+    void *event = NULL;
+    const omk_status status = opencl_mark(state, &event);
+    if (status != OMK_OK)
+        return status;
+    const cl_int error = cl.EnqueueBarrierWithWaitList(commands, 1, &(cl_event){event}, NULL);
+    cl.ReleaseEvent(event);
+    return opencl_status(error, "make the consumer's queue wait");
+}

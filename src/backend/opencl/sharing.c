@@ -30,6 +30,13 @@ bool opencl_owns(const void *pointer)
     return found;
 }
 
+/* A buffer is lent as a whole. */
+bool opencl_is_coherent(const struct allocation *allocation)
+{
+    const struct opencl_buffer *buffer = allocation->handle;
+    return buffer->is_coherent || buffer->device->works_in_host_memory;
+}
+
 /* ---- These need the device's lock ---- */
 
 static cl_int map(const struct opencl_buffer *buffer)
@@ -149,6 +156,18 @@ omk_status opencl_with_buffers(struct opencl_queue *queue, int count, void *cons
         error == CL_SUCCESS ? enqueue(context) : opencl_status(error, "give the device the host's memory");
     pthread_mutex_unlock(&queue->device->lock);
     return status;
+}
+
+static omk_status enqueue_nothing(const void *context)
+{
+    (void)context;
+    return OMK_OK;
+}
+
+omk_status opencl_native_memory(void *queue, const struct allocation *allocation, void **memory)
+{
+    *memory = allocation->native;
+    return opencl_with_buffers(queue, 1, &allocation->handle, enqueue_nothing, NULL);
 }
 
 /* ---- Entering and leaving ---- */

@@ -1,0 +1,13 @@
+/* Moving elements between an array and the host's memory. */
+#ifndef LAUNCH_TRANSFER_H
+#define LAUNCH_TRANSFER_H
+
+#include "array/loans.h"
+
+/* The array is on the queue's device, is no bank and is not empty, and its use has been announced. `host` is
+ * the lowest element of `layout`, which is dense if it is to be written. It blocks until `host` may be used.
+ */
+omk_status array_transfer(omk_queue *queue, enum direction direction, omk_array *array, void *host,
+                          const struct layout *layout);
+
+#endif
