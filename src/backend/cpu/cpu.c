@@ -14,6 +14,7 @@ enum { TILE_WIDTH = 16, ALIGNMENT = 64, MAX_THREADS = 4096 };
 struct cpu {
     int threads;
     void *compiler;
+    struct memory_pool *pool;
 };
 
 struct program {
@@ -33,6 +34,8 @@ static const struct option option_table[] = {
     {"vector-math", OPTION_CHOICE, "auto|libmvec|sleef|none", "auto", "the library of SIMD math functions"},
     {"stream-threshold", OPTION_SIZE, "SIZE", NULL,
      "launches that move more bytes use streaming stores and prefetch; by default the size of the caches"},
+    {"pool-size", OPTION_SIZE, "SIZE", NULL,
+     "the most freed memory that is kept for new arrays; by default an eighth of the machine's"},
     {0},
 };
 
@@ -61,12 +64,15 @@ static omk_status open_device(const struct options *options, struct device_info 
         status = compiler_open(options, &host, &info->target);
     if (status != OMK_OK)
         return status;
-    struct cpu *cpu = malloc(sizeof *cpu);
+    const int64_t pool_size = options_number(options, "pool-size");
+    struct memory_pool *pool = memory_pool_open(pool_size >= 0 ? pool_size : host.memory / POOL_SHARE);
+    struct cpu *cpu = pool ? malloc(sizeof *cpu) : NULL;
     if (!cpu) {
+        memory_pool_close(pool);
         compiler_close(info->target.state);
         return out_of_memory();
     }
-    *cpu = (struct cpu){info->threads, info->target.state};
+    *cpu = (struct cpu){info->threads, info->target.state, pool};
     *device = cpu;
 
     snprintf(info->name, sizeof info->name, "%s", host.name);
@@ -81,8 +87,20 @@ static omk_status open_device(const struct options *options, struct device_info 
 
 static void close_device(void *device)
 {
-    compiler_close(((struct cpu *)device)->compiler);
-    free(device);
+    struct cpu *cpu = device;
+    compiler_close(cpu->compiler);
+    memory_pool_close(cpu->pool);
+    free(cpu);
+}
+
+static omk_status allocate(void *device, struct allocation *allocation, bool zero)
+{
+    return memory_allocate(((struct cpu *)device)->pool, allocation, zero);
+}
+
+static void free_allocation(void *device, const struct allocation *allocation)
+{
+    memory_free(((struct cpu *)device)->pool, allocation);
 }
 
 static void *address_of(struct place place)
@@ -123,9 +141,9 @@ static omk_status launch(void *device, void *loaded, const struct dispatch *disp
     return OMK_OK;
 }
 
-#define CPU_FUNCTIONS                                                                                \
-    .count = count_devices, .open = open_device, .close = close_device, .allocate = memory_allocate, \
-    .free = memory_free, .copy = copy, .compile = compiler_run, .load = load, .unload = unload,      \
+#define CPU_FUNCTIONS                                                                               \
+    .count = count_devices, .open = open_device, .close = close_device, .allocate = allocate,       \
+    .free = free_allocation, .copy = copy, .compile = compiler_run, .load = load, .unload = unload, \
     .launch = launch
 
 const struct omk_backend serial_backend = {.name = "serial", .options = option_table + 1, CPU_FUNCTIONS};

@@ -33,9 +33,13 @@ omk_status compiler_run(const struct target *target, const struct compilation *c
 /* remarks.c: turns a compiler's optimisation remarks into lines for a person. */
 void remarks_summarise(const char *remarks, struct text *report);
 
-/* memory.c */
-omk_status memory_allocate(void *device, struct allocation *allocation, bool zero);
-void memory_free(void *device, const struct allocation *allocation);
+/* memory.c. A pool keeps up to `limit` bytes of freed large blocks; with a NULL pool nothing is kept. Closing
+ * one empties and releases it. It is counted, so whoever may free a block later than that retains it. */
+enum { POOL_SHARE = 8 }; /* the usual limit is this part of the memory */
+struct memory_pool *memory_pool_open(int64_t limit);
+void memory_pool_close(struct memory_pool *pool);
+omk_status memory_allocate(struct memory_pool *pool, struct allocation *allocation, bool zero);
+void memory_free(struct memory_pool *pool, const struct allocation *allocation);
 
 /* module.c: a shared object from its bytes. */
 struct module {
