@@ -10,6 +10,12 @@ struct instance {
     omk_arg args[OMK_MAX_ARGUMENTS];
 };
 
+/* Makes a new kernel an expression. It drafts its failure. */
+omk_status expression_kernel_set_up(omk_kernel *kernel, const char *parameters, const char *text);
+/* The parameters' names and accesses, with the outputs last. */
+const struct signature *expression_kernel_signature(const struct expression_kernel *self);
+void expression_kernel_free(struct expression_kernel *self);
+
 /* Finds or makes the instance of a kernel that is an expression, and gives its arguments. Outputs come last
  * in both lists, and the last `missing` of them are in neither. It drafts its failure. */
 omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,

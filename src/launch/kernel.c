@@ -5,7 +5,10 @@
 
 #include "base/error.h"
 #include "base/object.h"
+#include "launch/instance.h"
 #include "runtime/program.h"
+
+enum { SOURCE_OPTION_COUNT = 2 }; /* these come first, and an expression has none of them */
 
 const struct option kernel_options[] = {
     {"define", OPTION_TEXT, "NAME[=VALUE]", NULL, "a macro; may repeat"},
@@ -24,6 +27,7 @@ static void destroy_kernel(void *object)
         for (int i = 0; i < OMK_MAX_ARGUMENTS; i++)
             free(kernel->readings[r].histories[i]);
     }
+    expression_kernel_free(kernel->expression);
     source_free(kernel->source);
     text_free(&kernel->function);
     text_free(&kernel->label);
@@ -98,17 +102,32 @@ static omk_status set_up(omk_kernel *kernel, const char *path, const char *text,
     return status == OMK_OK ? refuse_atomics(kernel, reading->signature) : status;
 }
 
-omk_kernel *kernel_new(const char *path, const char *text, const char *function, const char *options)
+static omk_status set_up_expression(omk_kernel *kernel, const char *parameters, const char *text,
+                                    const char *option_text)
+{
+    struct options options = {.tables = {kernel_options + SOURCE_OPTION_COUNT}};
+    const omk_status status = options_parse(&options, option_text);
+    kernel->math = (enum math_mode)options_number(&options, "math");
+    options_free(&options);
+    return status == OMK_OK ? expression_kernel_set_up(kernel, parameters, text) : status;
+}
+
+static omk_kernel *empty_kernel(void)
 {
     omk_kernel *kernel = object_new(sizeof *kernel, destroy_kernel);
-    if (!kernel)
-        return NULL;
-    kernel->identity = object_new_identity();
-    pthread_mutex_init(&kernel->lock, NULL);
-    if (set_up(kernel, path, text, function, options) == OMK_OK)
-        return kernel;
-    omk_release(kernel);
-    return NULL;
+    if (kernel) {
+        kernel->identity = object_new_identity();
+        pthread_mutex_init(&kernel->lock, NULL);
+    }
+    return kernel;
+}
+
+omk_kernel *kernel_new(const char *path, const char *text, const char *function, const char *options)
+{
+    omk_kernel *kernel = empty_kernel();
+    if (kernel && set_up(kernel, path, text, function, options) != OMK_OK)
+        return omk_release(kernel), NULL;
+    return kernel;
 }
 
 omk_kernel *omk_kernel_from_file(const char *path, const char *function, const char *options)
@@ -125,6 +144,19 @@ omk_kernel *omk_kernel_from_source(const char *source, const char *function, con
     return report_object(NULL, kernel_new("<source>", source, function, options));
 }
 
+omk_kernel *omk_kernel_from_expression(const char *parameters, const char *expression, const char *options)
+{
+    if (!parameters || !expression)
+        return report(__func__, failure(OMK_INVALID, "needs a list of names and an expression, got NULL")),
+               NULL;
+    omk_kernel *kernel = empty_kernel();
+    if (kernel && set_up_expression(kernel, parameters, expression, options) != OMK_OK) {
+        omk_release(kernel);
+        kernel = NULL;
+    }
+    return report_object(__func__, kernel);
+}
+
 omk_status kernel_reading(omk_kernel *kernel, omk_type real, struct reading **reading)
 {
     *reading = &kernel->readings[real == OMK_F32];
@@ -137,18 +169,23 @@ omk_status kernel_reading(omk_kernel *kernel, omk_type real, struct reading **re
     return status;
 }
 
+static const struct signature *signature_of(const omk_kernel *kernel, const struct reading *reading)
+{
+    return kernel->expression ? expression_kernel_signature(kernel->expression) : reading->signature;
+}
+
 int omk_kernel_parameter_count(const omk_kernel *kernel)
 {
-    return or_else(kernel, kernel->readings[0].signature->parameter_count, -1);
+    return or_else(kernel, signature_of(kernel, &kernel->readings[0])->parameter_count, -1);
 }
 
 /* NULL, with a draft, unless the signature on that device has such a parameter. */
 static const struct signature *signature_with(omk_kernel *kernel, const omk_device *device, int index)
 {
-    struct reading *reading;
-    if (kernel_reading(kernel, device ? device->real : OMK_F64, &reading) != OMK_OK)
+    struct reading *reading = NULL;
+    if (!kernel->expression && kernel_reading(kernel, device ? device->real : OMK_F64, &reading) != OMK_OK)
         return NULL;
-    const struct signature *signature = reading->signature;
+    const struct signature *signature = signature_of(kernel, reading);
     if (index >= 0 && index < signature->parameter_count)
         return signature;
     (void)failure(OMK_INVALID, "%s has %d parameters, so none has index %d", signature->function,

@@ -15,6 +15,7 @@ struct omk_kernel {
     struct source *source;
     enum math_mode math;
     struct expression_kernel *expression; /* or NULL; see instance.h */
+    int hidden_count, hidden_end; /* of the run of an instance's parameters that the user did not give */
 
     /* One reading for each meaning of omk_real_t, made when first needed. */
     pthread_mutex_t lock;
@@ -23,6 +24,12 @@ struct omk_kernel {
         struct history *histories[OMK_MAX_ARGUMENTS];
     } readings[2];
 };
+
+/* Where a parameter's argument comes in the user's call, from 1. */
+static inline int kernel_position(const omk_kernel *kernel, int index)
+{
+    return index + 1 - (index >= kernel->hidden_end ? kernel->hidden_count : 0);
+}
 
 extern const struct option kernel_options[];
 

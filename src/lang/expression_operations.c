@@ -1,0 +1,120 @@
+/* The operators and functions of expressions. */
+#include <string.h>
+
+#include "lang/expression.h"
+
+/* clang-format off */
+#define ANY(code) {code, code, code, code}
+#define INTEGERS(code) {code, code, code, NULL}
+#define REALS(code) {NULL, NULL, NULL, code}
+/* Signed overflow is undefined in C, so integers are worked on as unsigned. */
+#define WRAPPING(symbol) "(U)$1 " symbol " (U)$2", "(U)$1 " symbol " (U)$2", "$1 " symbol " $2"
+#define COMPARISON(names, symbol, weak) \
+    {names, 2, RULE_COMPARE, ANY("$1 $S $2"), OMK_BOOL, symbol, BINDS_COMPARISON, weak}
+#define FUNCTION(its_names, its_arity, its_rule, ...) \
+    {.names = its_names, .arity = its_arity, .rule = its_rule, .code = __VA_ARGS__}
+#define MATH_1(names, function) FUNCTION(names, 1, RULE_REAL, REALS(#function "($1)"))
+#define MATH_2(names, function) FUNCTION(names, 2, RULE_REAL, REALS(#function "($1, $2)"))
+#define CAST(name, to) FUNCTION(name, 1, RULE_CAST, ANY("$1"), .type = to)
+
+static const struct operation operations[] = {
+    {"add", 2, RULE_COMMON, {"$1 | $2", WRAPPING("+")}, OMK_BOOL, "+", BINDS_SUM, WEAK_ADD},
+    {"subtract", 2, RULE_COMMON, {NULL, WRAPPING("-")}, OMK_BOOL, "-", BINDS_SUM, WEAK_SUBTRACT},
+    {"multiply", 2, RULE_COMMON, {"$1 & $2", WRAPPING("*")}, OMK_BOOL, "*", BINDS_PRODUCT, WEAK_MULTIPLY},
+    {"divide true_divide", 2, RULE_DIVIDE, REALS("$1 / $2"), OMK_BOOL, "/", BINDS_PRODUCT, WEAK_DIVIDE},
+    {"floor_divide", 2, RULE_COMMON,
+     {NULL, "unsigned_quotient_T($1, $2)", "signed_quotient_T($1, $2)", "real_quotient_T($1, $2)"},
+     OMK_I8, "//", BINDS_PRODUCT, WEAK_FLOOR_DIVIDE},
+    {"remainder mod", 2, RULE_COMMON,
+     {NULL, "unsigned_remainder_T($1, $2)", "signed_remainder_T($1, $2)", "real_remainder_T($1, $2)"},
+     OMK_I8, "%", BINDS_PRODUCT, WEAK_REMAINDER},
+    {"power pow", 2, RULE_POWER, {NULL, "unsigned_power_T($1, $2)", "signed_power_T($1, $2)", "pow($1, $2)"},
+     OMK_I8, "**", BINDS_POWER, WEAK_POWER},
+    {"negative", 1, RULE_COMMON, {NULL, "0 - (U)$1", "0 - (U)$1", "-$1"}, OMK_BOOL, "-", BINDS_UNARY, WEAK_NEGATIVE},
+    {"positive", 1, RULE_COMMON, {NULL, "$1", "$1", "$1"}, OMK_BOOL, "+", BINDS_UNARY, WEAK_POSITIVE},
+
+    {"invert bitwise_not", 1, RULE_COMMON, {"!$1", "~$1", "~$1", NULL}, OMK_BOOL, "~", BINDS_UNARY, WEAK_INVERT},
+    {"bitwise_and", 2, RULE_COMMON, INTEGERS("$1 & $2"), OMK_BOOL, "&", BINDS_AND, WEAK_AND},
+    {"bitwise_or", 2, RULE_COMMON, INTEGERS("$1 | $2"), OMK_BOOL, "|", BINDS_OR, WEAK_OR},
+    {"bitwise_xor", 2, RULE_COMMON, INTEGERS("$1 ^ $2"), OMK_BOOL, "^", BINDS_XOR, WEAK_XOR},
+    {"left_shift", 2, RULE_COMMON, INTEGERS("left_shift_T($1, $2)"), OMK_I8, "<<", BINDS_SHIFT, WEAK_SHIFT_LEFT},
+    {"right_shift", 2, RULE_COMMON, {NULL, "unsigned_right_shift_T($1, $2)", "signed_right_shift_T($1, $2)", NULL},
+     OMK_I8, ">>", BINDS_SHIFT, WEAK_SHIFT_RIGHT},
+
+    COMPARISON("less", "<", WEAK_LESS),
+    COMPARISON("less_equal", "<=", WEAK_LESS_EQUAL),
+    COMPARISON("greater", ">", WEAK_GREATER),
+    COMPARISON("greater_equal", ">=", WEAK_GREATER_EQUAL),
+    COMPARISON("equal", "==", WEAK_EQUAL),
+    COMPARISON("not_equal", "!=", WEAK_NOT_EQUAL),
+
+    FUNCTION("logical_and", 2, RULE_LOGICAL, ANY("$1 & $2")),
+    FUNCTION("logical_or", 2, RULE_LOGICAL, ANY("$1 | $2")),
+    FUNCTION("logical_xor", 2, RULE_LOGICAL, ANY("$1 ^ $2")),
+    FUNCTION("logical_not", 1, RULE_LOGICAL, ANY("!$1")),
+    FUNCTION("isnan", 1, RULE_TEST, {"0", "0", "0", "$1 != $1"}),
+    FUNCTION("isinf", 1, RULE_TEST, {"0", "0", "0", "fabs($1) == INFINITY"}),
+    FUNCTION("isfinite", 1, RULE_TEST, {"1", "1", "1", "fabs($1) < INFINITY"}),
+    FUNCTION("signbit", 1, RULE_TEST, {"0", "0", "$1 < 0", "copysign((T)1, $1) < 0"}),
+
+    FUNCTION("where", 3, RULE_WHERE, ANY("$1 ? $2 : $3")),
+    FUNCTION("minimum", 2, RULE_COMMON, ANY("minimum_T($1, $2)")),
+    FUNCTION("maximum", 2, RULE_COMMON, ANY("maximum_T($1, $2)")),
+    FUNCTION("fmin", 2, RULE_COMMON, {"$1 & $2", "minimum_T($1, $2)", "minimum_T($1, $2)", "fmin($1, $2)"}),
+    FUNCTION("fmax", 2, RULE_COMMON, {"$1 | $2", "maximum_T($1, $2)", "maximum_T($1, $2)", "fmax($1, $2)"}),
+    FUNCTION("clip", 3, RULE_CLIP, ANY("minimum_T($3, maximum_T($2, $1))")),
+
+    FUNCTION("abs absolute", 1, RULE_COMMON, {"$1", "$1", "$1 < 0 ? 0 - (U)$1 : (U)$1", "fabs($1)"}),
+    FUNCTION("sign", 1, RULE_COMMON, {NULL, "$1 != 0", "($1 > 0) - ($1 < 0)", "sign_T($1)"}),
+    FUNCTION("square", 1, RULE_COMMON, {NULL, "(U)$1 * (U)$1", "(U)$1 * (U)$1", "$1 * $1"}, .type = OMK_I8),
+    FUNCTION("fmod", 2, RULE_COMMON,
+             {NULL, "unsigned_remainder_T($1, $2)", "truncated_remainder_T($1, $2)", "fmod($1, $2)"},
+             .type = OMK_I8),
+    FUNCTION("floor", 1, RULE_COMMON, {"$1", "$1", "$1", "floor($1)"}),
+    FUNCTION("ceil", 1, RULE_COMMON, {"$1", "$1", "$1", "ceil($1)"}),
+    FUNCTION("trunc", 1, RULE_COMMON, {"$1", "$1", "$1", "trunc($1)"}),
+    FUNCTION("round", 1, RULE_COMMON, {NULL, "$1", "$1", "rint($1)"}, .type = OMK_F32),
+
+    MATH_1("rint", rint), MATH_1("fabs", fabs), MATH_1("sqrt", sqrt), MATH_1("cbrt", cbrt),
+    MATH_1("exp", exp), MATH_1("exp2", exp2), MATH_1("expm1", expm1),
+    MATH_1("log", log), MATH_1("log2", log2), MATH_1("log10", log10), MATH_1("log1p", log1p),
+    MATH_1("sin", sin), MATH_1("cos", cos), MATH_1("tan", tan),
+    MATH_1("sinh", sinh), MATH_1("cosh", cosh), MATH_1("tanh", tanh),
+    MATH_1("arcsin asin", asin), MATH_1("arccos acos", acos), MATH_1("arctan atan", atan),
+    MATH_1("arcsinh asinh", asinh), MATH_1("arccosh acosh", acosh), MATH_1("arctanh atanh", atanh),
+    MATH_1("erf", erf), MATH_1("erfc", erfc), MATH_1("lgamma", lgamma), MATH_1("tgamma", tgamma),
+    MATH_1("radians deg2rad", radians_T), MATH_1("degrees rad2deg", degrees_T),
+    MATH_2("arctan2 atan2", atan2), MATH_2("hypot", hypot), MATH_2("copysign", copysign),
+    MATH_2("nextafter", nextafter), MATH_2("heaviside", heaviside_T), MATH_2("logaddexp", logaddexp_T),
+
+    CAST("bool", OMK_BOOL), CAST("float32", OMK_F32), CAST("float64", OMK_F64),
+    CAST("int8", OMK_I8), CAST("int16", OMK_I16), CAST("int32", OMK_I32), CAST("int64", OMK_I64),
+    CAST("uint8", OMK_U8), CAST("uint16", OMK_U16), CAST("uint32", OMK_U32), CAST("uint64", OMK_U64),
+};
+/* clang-format on */
+
+static bool has_word(const char *words, const char *word, size_t length)
+{
+    for (size_t own; words && *words; words += own + (words[own] == ' ')) {
+        own = strcspn(words, " ");
+        if (own == length && memcmp(words, word, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+const struct operation *operation_named(const char *name, size_t length)
+{
+    for (size_t i = 0; i < COUNT_OF(operations); i++)
+        if (has_word(operations[i].names, name, length))
+            return &operations[i];
+    return NULL;
+}
+
+const struct operation *operation_with_symbol(const char *symbol, size_t length, int arity)
+{
+    for (size_t i = 0; i < COUNT_OF(operations); i++)
+        if (operations[i].arity == arity && has_word(operations[i].symbol, symbol, length))
+            return &operations[i];
+    return NULL;
+}
