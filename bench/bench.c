@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "report.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,10 +17,11 @@ static const char usage[] =
     "usage: omnikern bench [--device SPEC] [--only TEXT] [--pairs N] [--quick]\n"
     "\n"
     "Times omnikern against hand-written loops, after checking that their results agree. A full run\n"
-    "takes about a minute and 4 GB of memory, and wants an idle machine.\n"
+    "takes about two minutes and 4 GB of memory, and wants an idle machine.\n"
     "\n"
     "  --device SPEC  the device, such as openmp,threads=4 (default: auto)\n"
-    "  --only TEXT    only the rows whose name contains TEXT, such as euler/2k or expert\n"
+    "  --only TEXT    only the rows whose name contains TEXT, such as euler/2k or expert. It may\n"
+    "                 have the wildcards of a shell, and commas between choices: 'sum*/read,rusanov'\n"
     "  --pairs N      the pairs of samples for each row (default: 21)\n"
     "  --quick        small sizes and few pairs: checks the results, not the speed\n"
     "  --help         print this text\n"
@@ -85,6 +87,19 @@ struct bench {
     struct report report;
 };
 
+static bool matches(const char *name, const char *choices)
+{
+    for (;; choices += strcspn(choices, ",") + 1) {
+        const int length = (int)strcspn(choices, ",");
+        char pattern[4 * ROW_NAME_SIZE];
+        if (snprintf(pattern, sizeof pattern, "*%.*s*", length, choices) < (int)sizeof pattern &&
+            fnmatch(pattern, name, 0) == 0)
+            return true;
+        if (!choices[length])
+            return false;
+    }
+}
+
 /* Names the row, and says whether it exists and was asked for. */
 static bool wants_row(const struct bench *bench, const struct bench_case *bench_case, int index,
                       char name[ROW_NAME_SIZE])
@@ -92,7 +107,7 @@ static bool wants_row(const struct bench *bench, const struct bench_case *bench_
     if (!bench_case->rows[index].rival)
         return false;
     row_name(bench_case, &bench_case->rows[index], name);
-    return strstr(name, bench->request.only) != NULL;
+    return matches(name, bench->request.only);
 }
 
 static bool wants_case(const struct bench *bench, const struct bench_case *bench_case)
@@ -112,17 +127,35 @@ static bool wants_section(const struct bench *bench, bool one_thread)
     return false;
 }
 
+/* Its size is rounded down to whole granules, which favours the baseline. */
+static bool make_stand_in(const struct problem *problem, const struct workload *workload,
+                          struct workload *stand_in)
+{
+    int64_t point_size = 0;
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        if (problem->operands[i].extent == EACH_POINT)
+            point_size += operand_components(&problem->operands[i]) * (int64_t)omk_type_size(problem->type);
+    const int64_t size = workload->points * workload_bytes_per_point(workload) / point_size;
+    return workload_init(stand_in, problem, size / GRANULE * GRANULE, workload->threads, workload->toolchain) &&
+           workload_solve(stand_in);
+}
+
 static bool run_row(struct report *report, const char *name, const struct row *row,
                     const struct workload *workload, const struct setting *setting,
                     const struct contender *ours)
 {
     struct contender theirs = {0};
     struct duel duel;
-    const bool timed =
-        row->rival->prepare(workload, setting, &theirs) && time_pairs(ours, &theirs, setting->effort, &duel);
+    struct workload stand_in = {0};
+    const struct rival *rival = row->rival;
+    const bool timed = (!rival->stand_in || make_stand_in(rival->stand_in, workload, &stand_in)) &&
+        rival->prepare(rival->stand_in ? &stand_in : workload, setting, &theirs) && time_pairs(ours, &theirs, setting->effort, &duel);
     if (timed)
         report_row(report, name, row, workload, &duel, &theirs);
+    if (timed && ours->footprint.input > 0)
+        report_footprint(report, &ours->footprint);
     contender_release(&theirs);
+    workload_free(&stand_in);
     return timed;
 }
 

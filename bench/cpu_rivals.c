@@ -2,10 +2,11 @@
 
 #include "failure.h"
 #include "host.h"
+#include "operations.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A compiled loop with its arguments. */
 struct job {
@@ -14,6 +15,7 @@ struct job {
     int64_t granule;
     int threads;
     double *planes; /* the expert's arrays */
+    struct backup state;
 };
 
 static bool run_job(void *state, int64_t repeats)
@@ -27,6 +29,7 @@ static bool run_job(void *state, int64_t repeats)
 static void release_job(void *state)
 {
     struct job *job = state;
+    backup_release(&job->state);
     free(job->planes);
     free(job);
 }
@@ -40,23 +43,36 @@ static struct job *new_job(const struct workload *workload, loop_function *funct
         bench_complain("out of memory");
         return NULL;
     }
-    *job = (struct job){function, workload->dense, workload->granule, workload->threads, NULL};
+    *job = (struct job){function, workload->dense, workload->granule, .threads = workload->threads};
     *contender = (struct contender){.run = run_job, .release = release_job, .state = job};
     return job;
 }
 
 /* ---- The plain loop ---- */
 
+static bool restore_job(void *state) { return backup_restore(&((struct job *)state)->state); }
+
+/* omnikern restores the states of both sides, so both find the caches alike. */
 static bool prepare_plain(const struct workload *workload, const struct setting *setting,
                           struct contender *contender)
 {
-    (void)setting;
-    return new_job(workload, workload->plain, contender) != NULL;
+    struct job *job = new_job(workload, workload->plain, contender);
+    if (!job || !workload->initial[0])
+        return job;
+    workload_clear_outputs(workload);
+    omk_array *states = launcher_array(workload, 0, omk_default_queue(setting->device), LAYOUT_WRAPPED);
+    const bool saved = backup_make(&job->state, states);
+    omk_release(states);
+    contender->restore = restore_job;
+    return saved && run_job(job, 1) && restore_job(job) && run_job(job, 1) &&
+           workload_agrees(workload, "the plain loop on restored states");
 }
 
 const struct rival plain_rival = {"plain",
                                   "the same function in an OpenMP loop over dense arrays, -O3 -march=native",
-                                  MEASURE_SPEEDUP, prepare_plain};
+                                  MEASURE_SPEEDUP, .prepare = prepare_plain};
+const struct rival serial_rival = {"serial", "the plain loop on one thread, where threads would race",
+                                   MEASURE_SPEEDUP, .prepare = prepare_plain};
 
 /* ---- The expert's loop ---- */
 
@@ -121,7 +137,7 @@ static bool prepare_expert(const struct workload *workload, const struct setting
 
 const struct rival expert_rival = {
     "expert", "a hand-written structure of arrays, omp simd, -ffast-math, full vector width", MEASURE_SPEEDUP,
-    prepare_expert};
+    .prepare = prepare_expert};
 
 /* ---- Bare streaming loops ---- */
 
@@ -162,22 +178,9 @@ static bool find_best_stream(const struct workload *workload, const struct setti
 {
     const struct baseline *stream = load_stream(workload->problem, setting->toolchain);
     struct job *job = stream ? new_job(workload, stream->loop, contender) : NULL;
-    if (!job)
+    if (!job || !time_variants(contender, setting->effort, &job->call.variant, STREAM_VARIANTS, best_seconds))
         return false;
-
-    int best = 0;
-    *best_seconds = INFINITY;
-    for (job->call.variant = 0; job->call.variant < STREAM_VARIANTS; job->call.variant++) {
-        double seconds;
-        if (!time_best(contender, setting->effort, &seconds))
-            return false;
-        if (seconds < *best_seconds) {
-            *best_seconds = seconds;
-            best = job->call.variant;
-        }
-    }
-    job->call.variant = best;
-    const struct stream_style style = stream_style_of(best);
+    const struct stream_style style = stream_style_of(job->call.variant);
     snprintf(contender->note, sizeof contender->note, "best stream: %s stores, prefetch %d lines ahead, %s",
              style.non_temporal ? "non-temporal" : "ordinary", style.prefetch_lines,
              style.places == 1 ? "one place" : "two places");
@@ -193,7 +196,62 @@ static bool prepare_stream(const struct workload *workload, const struct setting
 
 const struct rival stream_rival = {
     "stream", "the best of twelve bare loops with the same reads and writes; the share of its bandwidth",
-    MEASURE_SHARE, prepare_stream};
+    MEASURE_SHARE, .prepare = prepare_stream};
+
+/* ---- The fastest read and the fastest copy ---- */
+
+static bool prepare_read(const struct workload *workload, const struct setting *setting,
+                         struct contender *contender)
+{
+    const struct baseline *read = toolchain_load(setting->toolchain, "read.c", "", TUNING_WIDE);
+    struct job *job = read ? new_job(workload, read->loop, contender) : NULL;
+    if (!job)
+        return false;
+    for (job->call.variant = 0; job->call.variant < READ_VARIANTS; job->call.variant++) {
+        workload_clear_outputs(workload);
+        if (!run_job(job, 1) || !workload_agrees(workload, "a read loop"))
+            return false;
+    }
+
+    double seconds;
+    if (!time_variants(contender, setting->effort, &job->call.variant, READ_VARIANTS, &seconds))
+        return false;
+    const struct stream_style style = read_style_of(job->call.variant);
+    snprintf(contender->note, sizeof contender->note, "best read: %.1f GB/s, %d at once, prefetch %d lines ahead",
+             1e-9 * (double)workload_size(workload, 0) / seconds, style.places, style.prefetch_lines);
+    return true;
+}
+
+const struct rival cpu_read_rival = {
+    "read", "the best of twelve bare loops that add up as many bytes; the share of its bandwidth",
+    MEASURE_SHARE, prepare_read, &sum_problem};
+
+static void copy_with_memcpy(const struct call *call, int64_t begin, int64_t end)
+{
+    memcpy((double *)call->array[1] + begin, (double *)call->array[0] + begin, (end - begin) * sizeof(double));
+}
+
+static bool prepare_copy(const struct workload *workload, const struct setting *setting,
+                         struct contender *contender)
+{
+    double stream_seconds, memcpy_seconds;
+    if (!find_best_stream(workload, setting, contender, &stream_seconds))
+        return false;
+    struct job *job = contender->state;
+    loop_function *stream = job->loop;
+    job->loop = copy_with_memcpy;
+    if (!time_best(contender, setting->effort, &memcpy_seconds) || !workload_agrees(workload, "memcpy"))
+        return false;
+    if (stream_seconds < memcpy_seconds)
+        job->loop = stream;
+    else
+        snprintf(contender->note, sizeof contender->note, "best copy: memcpy on each thread");
+    return true;
+}
+
+const struct rival cpu_copy_rival = {
+    "copy", "the best of memcpy and twelve streaming loops, on as many bytes; the share of its bandwidth",
+    MEASURE_SHARE, prepare_copy, &copy_problem};
 
 /* ---- An empty parallel region ---- */
 
@@ -219,7 +277,7 @@ static bool prepare_region(const struct workload *workload, const struct setting
 
 const struct rival region_rival = {
     "region", "an empty OpenMP region of two threads; a launch's time as a fraction of it", MEASURE_COST,
-    prepare_region};
+    .prepare = prepare_region};
 
 /* ---- Ceilings ---- */
 
@@ -245,7 +303,7 @@ static bool measure_arithmetic(const struct setting *setting, double *operations
     if (!peak)
         return false;
     const int64_t size = (int64_t)setting->threads << (setting->quick ? 10 : 16);
-    struct job job = {peak->loop, {.number = {0.999, 0.001}, .size = size}, 1, setting->threads, NULL};
+    struct job job = {peak->loop, {.number = {0.999, 0.001}, .size = size}, 1, .threads = setting->threads};
     double seconds;
     if (!time_best(&(struct contender){.run = run_job, .state = &job}, setting->effort, &seconds))
         return false;

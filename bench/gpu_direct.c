@@ -173,12 +173,12 @@ static int compile(const char *source, const char *target, bool has_cache, char 
 {
     char flag[96];
     snprintf(flag, sizeof flag, vendor == CUDA ? "--gpu-architecture=%s" : "--offload-arch=%s", target);
-    const char *flags[] = {flag, vendor == CUDA ? "--no-cache" : "-O3"};
+    const char *flags[] = {flag, vendor == CUDA ? "--device-as-default-execution-space" : "-O3", "--no-cache"};
     void *program = NULL;
     int error = api.create(&program, source, "baseline", 0, NULL, NULL);
     if (error)
         return error;
-    error = api.compile(program, vendor == HIP || has_cache ? 2 : 1, flags);
+    error = api.compile(program, vendor == CUDA && has_cache ? 3 : 2, flags);
     if (error == 0) {
         *code = strstr(target, "compute_") ? fetch(program, api.ptx_size, api.ptx)
                                            : fetch(program, api.code_size, api.code);

@@ -2,6 +2,7 @@
 #include "failure.h"
 #include "gas.h"
 #include "gpu_direct.h"
+#include "operations.h"
 #include "sources.h"
 #include "suite.h"
 
@@ -19,12 +20,15 @@ struct by_hand {
     void *arguments[MAX_OPERANDS + 2];
     double constants[5];
     unsigned points, block_threads;
+    struct backup state;
+    int variant; /* of the read */
 };
 
 static void release(void *state)
 {
     struct by_hand *hand = state;
     gpu_direct_close(&hand->direct);
+    backup_release(&hand->state);
     for (int i = 0; i < MAX_OPERANDS; i++)
         omk_release(hand->arrays[i]);
     free(hand);
@@ -108,6 +112,8 @@ static bool run_kernel(void *state, int64_t repeats)
     return gpu_direct_launch(&hand->direct, blocks, hand->block_threads, hand->arguments, repeats);
 }
 
+static bool restore(void *state) { return backup_restore(&((struct by_hand *)state)->state); }
+
 /* As cuda_expert_navier_stokes.cu declares them. */
 static void work_out_constants(const struct gas *gas, double constants[5])
 {
@@ -119,7 +125,8 @@ static void work_out_constants(const struct gas *gas, double constants[5])
 }
 
 /* Each kernel takes its arrays, then its number or its gas, then the number of points. */
-static bool add_arguments(struct by_hand *hand, const struct workload *workload, omk_device *device)
+static bool add_arguments(struct by_hand *hand, const struct workload *workload, omk_device *device,
+ enum layout layout)
 {
     int count = 0;
     for (int i = 0; i < MAX_OPERANDS; i++) {
@@ -130,7 +137,7 @@ static bool add_arguments(struct by_hand *hand, const struct workload *workload,
             work_out_constants(operand->bytes, hand->constants);
         if (operand_components(operand) == 0)
             continue;
-        if (!adopt(hand, i, launcher_array(workload, i, omk_default_queue(device), LAYOUT_TILED)))
+        if (!adopt(hand, i, launcher_array(workload, i, omk_default_queue(device), layout)))
             return false;
         hand->arguments[count++] = &hand->addresses[i];
     }
@@ -140,12 +147,12 @@ static bool add_arguments(struct by_hand *hand, const struct workload *workload,
     return true;
 }
 
-static bool build(struct by_hand *hand, const struct problem *problem)
+static bool build(struct by_hand *hand, const char *style, const char *function)
 {
     char file[64];
-    snprintf(file, sizeof file, "cuda_expert_%s.cu", problem->name);
-    char *source = source_with_headers(file, PASTE_ALL);
-    const bool built = source && gpu_direct_build(&hand->direct, source, problem->name);
+    snprintf(file, sizeof file, "cuda_%s_%s.cu", style, function);
+    char *source = source_with_headers(file, PASTE_FOR_DEVICE);
+    const bool built = source && gpu_direct_build(&hand->direct, source, function);
     free(source);
     return built;
 }
@@ -173,8 +180,14 @@ static bool prepare_unchecked(const struct workload *workload, const struct sett
                               struct contender *contender)
 {
     struct by_hand *hand = start(setting, run_kernel, contender);
-    return hand && build(hand, workload->problem) && add_arguments(hand, workload, setting->device) &&
+    return hand && build(hand, "expert", workload->problem->name) && add_arguments(hand, workload, setting->device, LAYOUT_TILED) &&
            tune(contender, setting);
+}
+
+static bool agrees(const struct by_hand *hand, const struct workload *workload, omk_device *device)
+{
+    return launcher_read_outputs(workload, omk_default_queue(device), hand->arrays) &&
+           workload_agrees(workload, "the hand-written GPU kernel");
 }
 
 static bool prepare_kernel(const struct workload *workload, const struct setting *setting,
@@ -182,9 +195,74 @@ static bool prepare_kernel(const struct workload *workload, const struct setting
 {
     workload_clear_outputs(workload);
     return prepare_unchecked(workload, setting, contender) &&
-           launcher_read_outputs(workload, omk_default_queue(setting->device),
-                                 ((struct by_hand *)contender->state)->arrays) &&
-           workload_agrees(workload, "the hand-written GPU kernel");
+           agrees(contender->state, workload, setting->device);
+}
+
+static bool prepare_indexed(const struct workload *workload, const struct setting *setting,
+                            struct contender *contender)
+{
+    workload_clear_outputs(workload);
+    struct by_hand *hand = start(setting, run_kernel, contender);
+    contender->restore = restore;
+    return hand && build(hand, "plain", workload->problem->name) &&
+           add_arguments(hand, workload, setting->device, LAYOUT_DENSE) &&
+           backup_make(&hand->state, hand->arrays[0]) && tune(contender, setting) &&
+           agrees(hand, workload, setting->device);
+}
+
+/* ---- The fastest read ---- */
+
+/* In each round a thread reads this many doubles; see cuda_bare_sweep.cu. A quick run tries the first style. */
+enum { ROUND = 8 };
+static const struct {
+    unsigned block_threads, rounds;
+} read_styles[] = {{256, 4}, {256, 1}, {256, 2}, {256, 8}, {256, 16}, {256, 32}, {128, 1}, {128, 4}, {128, 16}};
+
+static bool run_read(void *state, int64_t repeats)
+{
+    struct by_hand *hand = state;
+    unsigned rounds = read_styles[hand->variant].rounds;
+    const unsigned threads = read_styles[hand->variant].block_threads, each = threads * rounds * ROUND;
+    void *arguments[] = {&hand->addresses[0], &hand->addresses[1], hand->constants, &hand->points, &rounds};
+    return gpu_direct_launch(&hand->direct, (hand->points + each - 1) / each, threads, arguments, repeats);
+}
+
+/* Has the threads store their sums, just this once. */
+static bool reads_everything(struct by_hand *hand, const struct workload *workload, omk_queue *queue)
+{
+    const size_t count = (size_t)omk_array_count(hand->arrays[1]);
+    double *sums = malloc(count * sizeof *sums);
+    hand->constants[0] = 0;
+    const bool agreed =
+        (sums || FAIL("out of memory")) && run_read(hand, 1) &&
+        (omk_read(queue, hand->arrays[1], sums, count * sizeof *sums) == OMK_OK || FAIL_IN_LIBRARY()) &&
+        partial_sums_agree(workload, sums, count);
+    hand->constants[0] = INFINITY;
+    free(sums);
+    return agreed;
+}
+
+static bool prepare_read(const struct workload *workload, const struct setting *setting,
+                         struct contender *contender)
+{
+    omk_queue *queue = omk_default_queue(setting->device);
+    const int64_t most_threads = workload->points / ROUND + LARGEST_BLOCK;
+    struct by_hand *hand = start(setting, run_read, contender);
+    if (!hand || !build(hand, "bare", "sweep") ||
+        !adopt(hand, 0, launcher_array(workload, 0, queue, LAYOUT_DENSE)) ||
+        !adopt(hand, 1, omk_array_new(setting->device, OMK_F64, OMK_SHAPE(most_threads), NULL)))
+        return false;
+    hand->points = (unsigned)workload->points;
+    hand->constants[0] = INFINITY;
+
+    double seconds;
+    const int styles = setting->quick ? 1 : COUNT(read_styles);
+    if (!time_variants(contender, setting->effort, &hand->variant, styles, &seconds))
+        return false;
+    snprintf(contender->note, sizeof contender->note, "best read: %.1f GB/s, blocks of %u, %u doubles a thread",
+             1e-9 * (double)workload_size(workload, 0) / seconds, read_styles[hand->variant].block_threads,
+             ROUND * read_styles[hand->variant].rounds);
+    return reads_everything(hand, workload, queue);
 }
 
 static bool measure_ceilings(const struct setting *setting, struct ceilings *ceilings)
@@ -196,25 +274,35 @@ static bool measure_ceilings(const struct setting *setting, struct ceilings *cei
 
 static const struct rival copy_rival = {
     "copy", "the driver's device-to-device copy, of as many bytes as the kernel reads and writes",
-    MEASURE_SHARE, prepare_copy};
+    MEASURE_SHARE, .prepare = prepare_copy};
 static const struct rival expert_rival = {
     "expert", "written by hand in CUDA C++ for tiled arrays, with fewer divisions and its blocks tuned",
-    MEASURE_SPEEDUP, prepare_kernel};
+    MEASURE_SPEEDUP, .prepare = prepare_kernel};
 static const struct rival call_rival = {
     "call",
     "cuLaunchKernel or hipModuleLaunchKernel alone; the times are for a launch, in a long run of them",
-    MEASURE_COST, prepare_kernel};
+    MEASURE_COST, .prepare = prepare_kernel};
+static const struct rival read_rival = {
+    "read", "a kernel that only reads as many bytes, in the best of nine shapes; the share of its bandwidth",
+    MEASURE_SHARE, prepare_read, &sum_problem};
+static const struct rival indexed_rival = {
+    "plain", "the same function in a kernel over dense arrays and 32-bit indices, with its blocks tuned",
+    MEASURE_SPEEDUP, .prepare = prepare_indexed};
 
 /* clang-format off */
 #define OF_COPY {LAYOUT_TILED, &copy_rival, 0.90, 0.98}
 #define OVER_EXPERT {LAYOUT_TILED, &expert_rival, 0.95, 1.2}
 
-/* Each large case moves more than 1 GB, far past any GPU's caches, and the two sides together fit in 4 GB. */
+/* Each large launch moves more than 1 GB, far past any GPU's caches, and the two sides together fit in 4 GB. */
 static const struct bench_case cases[] = {
     {"navier_stokes/4M", &navier_stokes_problem, 4 << 20, .rows = {OVER_EXPERT}},
     {"euler/8M", &euler_problem, 8 << 20, .rows = {OF_COPY, OVER_EXPERT}},
     {"triad/64M", &triad_problem, TRIAD_POINTS, .rows = {OF_COPY}},
     {"launch/8", &blend_problem, 8, .rows = {{LAYOUT_TILED, &call_rival, 0, 0}}},
+
+    OPERATION_CASES(&read_rival, &copy_rival, &indexed_rival),
+    /* At 1M points, the wait for each launch is a good part of both times. */
+    {"rusanov_runs/16M", &rusanov_runs_problem, 8 << 20, .rows = {{LAYOUT_TILED, &indexed_rival, 0, 0}}},
 };
 /* clang-format on */
 

@@ -30,6 +30,7 @@ enum {
     X(int, EnqueueNDRangeKernel, void *, void *, unsigned, const size_t *, const size_t *, const size_t *, \
       EVENTS)                                                                                              \
     X(int, EnqueueReadBuffer, void *, void *, unsigned, size_t, size_t, void *, EVENTS)                    \
+    X(int, EnqueueCopyBuffer, void *, void *, void *, size_t, size_t, size_t, EVENTS) \
     X(int, Finish, void *)                                                                                 \
     X(int, ReleaseMemObject, void *)                                                                       \
     X(int, ReleaseKernel, void *)                                                                          \
@@ -152,6 +153,14 @@ bool direct_read(const struct direct *direct, void *buffer, void *contents, size
 {
     return succeeded(cl.EnqueueReadBuffer(direct->queue, buffer, true, 0, size, contents, 0, NULL, NULL),
                      "read");
+}
+
+bool direct_copy(const struct direct *direct, void *to, void *from, size_t size, int64_t repeats)
+{
+    int error = 0;
+    for (int64_t i = 0; i < repeats && error == 0; i++)
+        error = cl.EnqueueCopyBuffer(direct->queue, from, to, 0, 0, size, 0, NULL, NULL);
+    return succeeded(error, "copy") && succeeded(cl.Finish(direct->queue), "finish");
 }
 
 bool direct_run(const struct direct *direct, const struct direct_launch *launch, int64_t repeats)

@@ -22,6 +22,8 @@ void direct_release_kernel(void *kernel);
 void direct_release_buffer(void *buffer);
 size_t direct_largest_group(const struct direct *direct, void *kernel);
 bool direct_read(const struct direct *direct, void *buffer, void *contents, size_t size);
+/* Copies that many times, and then waits. */
+bool direct_copy(const struct direct *direct, void *to, void *from, size_t size, int64_t repeats);
 
 struct direct_argument {
     size_t size;

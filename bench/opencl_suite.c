@@ -1,6 +1,8 @@
 /* The cases for an OpenCL device, against kernels written by hand and launched through OpenCL itself. */
 #include "failure.h"
+#include "opencl_dense.h"
 #include "opencl_direct.h"
+#include "operations.h"
 #include "sources.h"
 #include "suite.h"
 
@@ -164,10 +166,10 @@ static bool measure_ceilings(const struct setting *setting, struct ceilings *cei
 
 static const struct rival opencl_rival = {
     "opencl", "written by hand in OpenCL C for a structure of arrays, with its vectors and groups tuned",
-    MEASURE_SPEEDUP, prepare};
+    MEASURE_SPEEDUP, .prepare = prepare};
 static const struct rival calls_rival = {
     "calls", "clSetKernelArg for each argument, then clEnqueueNDRangeKernel; the times are for a launch",
-    MEASURE_COST, prepare};
+    MEASURE_COST, .prepare = prepare};
 
 /* clang-format off */
 #define OVER_OPENCL {LAYOUT_TILED, &opencl_rival, 0.9, 1.2}
@@ -177,6 +179,8 @@ static const struct bench_case cases[] = {
     {"euler/4M", &euler_problem, 4 << 20, .rows = {OVER_OPENCL}},
     {"triad/4M", &triad_problem, 4 << 20, .rows = {OVER_OPENCL}},
     {"launch/8", &blend_problem, 8, .rows = {{LAYOUT_TILED, &calls_rival, 1.3, 1.05}}},
+
+    OPERATION_CASES(&opencl_read_rival, &opencl_copy_rival, &opencl_indexed_rival),
 };
 /* clang-format on */
 

@@ -3,14 +3,6 @@
 #include "gas.h"
 
 /* clang-format off */
-#define INPUT(rows, columns, ...) {.kind = OPERAND_INPUT, .shape = {rows, columns}, .values = {__VA_ARGS__}}
-#define OUTPUT(rows, columns) {.kind = OPERAND_OUTPUT, .shape = {rows, columns}}
-#define SCALAR_INPUT(low, high) INPUT(0, 0, {low, high})
-#define SCALAR_OUTPUT OUTPUT(0, 0)
-#define NUMBER(value) {.kind = OPERAND_NUMBER, .number = (value)}
-#define STRUCT(value) {.kind = OPERAND_STRUCT, .bytes = &(value), .size = sizeof(value)}
-
-#define SUBSONIC_STATE INPUT(5, 0, {0.8, 1.2}, {-0.5, 0.5}, {-0.5, 0.5}, {-0.5, 0.5}, {2.5, 3.5})
 /* Fast enough, in both directions, for a Riemann solver to take each of its branches. */
 #define TRANSONIC_STATE INPUT(5, 0, {0.9, 1.1}, {-2, 2}, {-0.3, 0.3}, {-0.3, 0.3}, {2.5, 3.5})
 
@@ -70,7 +62,13 @@ const struct problem hash_problem = {
 
 int64_t operand_components(const struct operand *operand)
 {
-    if (operand->kind != OPERAND_INPUT && operand->kind != OPERAND_OUTPUT)
+    if (operand->kind == OPERAND_NONE || operand->kind == OPERAND_NUMBER || operand->kind == OPERAND_STRUCT)
         return 0;
     return (operand->shape[0] ? operand->shape[0] : 1) * (operand->shape[1] ? operand->shape[1] : 1);
+}
+
+omk_type operand_type(const struct problem *problem, int index)
+{
+    const struct operand *operand = &problem->operands[index];
+    return operand->kind == OPERAND_MAP ? OMK_I32 : operand->is_place ? OMK_I64 : problem->type;
 }

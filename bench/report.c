@@ -2,9 +2,10 @@
 
 #include "failure.h"
 
+#include <math.h>
 #include <stdio.h>
 
-#define COLUMNS "%-30s %9s %9s %7s %12s %6s %6s %-7s %6s %5s\n"
+#define COLUMNS "%-33s %9s %9s %7s %12s %6s %6s %-7s %6s %5s\n"
 
 typedef struct {
     char text[32];
@@ -12,7 +13,7 @@ typedef struct {
 
 void row_name(const struct bench_case *bench_case, const struct row *row, char name[ROW_NAME_SIZE])
 {
-    static const char *const layouts[] = {[LAYOUT_TILED] = "tiled", [LAYOUT_DENSE] = "dense"};
+    static const char *const layouts[] = {[LAYOUT_TILED] = "tiled", [LAYOUT_DENSE] = "dense", [LAYOUT_WRAPPED] = "dense"};
     snprintf(name, ROW_NAME_SIZE, "%s/%s/%s", bench_case->name, layouts[row->layout], row->rival->name);
 }
 
@@ -123,9 +124,28 @@ void report_row(struct report *report, const char *name, const struct row *row,
     remember_rival(report, row->rival);
 }
 
+void report_footprint(struct report *report, const struct footprint *footprint)
+{
+    const double kibibyte = 1024, result = (double)footprint->result;
+    const double peak = fmax((double)footprint->allocated, (double)footprint->resident);
+    const double share = fmax(peak - result, 0) / (double)footprint->input;
+    printf("    a call allocates %.0f KiB", (double)footprint->allocated / kibibyte);
+    if (footprint->resident >= 0)
+        printf(" and lifts the resident peak by %.0f KiB", (double)footprint->resident / kibibyte);
+    printf(": %.3f%% of its input%s", 100 * share, result > 0 ? " beside its result" : "");
+    if (report->judging) {
+        const bool met = share < 0.01;
+        report->musts++;
+        report->musts_met += met;
+        printf(" (under 1%%: %s)", met ? "met" : "MISSED");
+    }
+    putchar('\n');
+    fflush(stdout);
+}
+
 void report_failure(struct report *report, const char *name)
 {
-    printf("%-30s FAILED\n", name);
+    printf("%-33s FAILED\n", name);
     fflush(stdout);
     report->rows++;
     report->failures++;
@@ -134,8 +154,8 @@ void report_failure(struct report *report, const char *name)
 void report_summary(const struct report *report, const struct setting *setting)
 {
     printf("\nTimes are for one point. Each figure is the median of %d interleaved pairs.\n"
-           "tiled   omnikern's own arrays\n"
-           "dense   the plain loop's own buffers, wrapped\n",
+           "tiled   omnikern's own arrays, with layout=tiled\n"
+           "dense   C order; for a plain launch, the plain loop's own buffers, wrapped\n",
            setting->effort.pairs);
     for (size_t i = 0; i < MAX_RIVALS && report->rivals[i]; i++)
         printf("%-7s %s\n", report->rivals[i]->name, report->rivals[i]->description);

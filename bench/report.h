@@ -21,6 +21,8 @@ void report_title(const struct setting *setting);
 void report_section(struct report *report, const struct setting *setting, struct ceilings ceilings);
 void report_row(struct report *report, const char *name, const struct row *row,
                 const struct workload *workload, const struct duel *duel, const struct contender *theirs);
+/* Follows the row of an operation that must take little memory. */
+void report_footprint(struct report *report, const struct footprint *footprint);
 void report_failure(struct report *report, const char *name);
 void report_summary(const struct report *report, const struct setting *setting);
 

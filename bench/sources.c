@@ -19,7 +19,7 @@ static const struct bench_source *included_by(const char *line, enum paste which
 {
     char name[64];
     const bool includes = sscanf(line, "#include \"%63[^\"]", name) == 1 ||
-                          (which == PASTE_ALL && sscanf(line, "#include <%63[^>]", name) == 1);
+                          (which != PASTE_QUOTED && sscanf(line, "#include <%63[^>]", name) == 1);
     return includes ? source_named(name) : NULL;
 }
 
@@ -33,6 +33,8 @@ static void paste(const struct bench_source *source, enum paste which, FILE *tex
         if (header) {
             paste(header, which, text);
             fprintf(text, "#line %d \"%s\"\n", number + 1, source->name);
+        } else if (which == PASTE_FOR_DEVICE && strncmp(line, "#include <math.h>", 17) == 0) {
+            fputc('\n', text);
         } else {
             fprintf(text, "%.*s\n", length, line);
         }

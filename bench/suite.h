@@ -29,6 +29,8 @@ struct rival {
     enum measure measure;
     /* Sets the baseline up and checks its results. The contender is released even after a failure. */
     prepare_function *prepare;
+    /* Unless this is NULL, the baseline is given this problem, at a size with as many bytes as the case's. */
+    const struct problem *stand_in;
 };
 
 /* Named CASE/LAYOUT/RIVAL. */
@@ -70,7 +72,7 @@ bool measure_triad(const struct setting *setting, int64_t size, prepare_function
 /* The size to run at: a quick setting caps it, at a whole number of granules. */
 static inline int64_t size_to_run(const struct problem *problem, int64_t size, const struct setting *setting)
 {
-    const int64_t cap = problem->stencil ? 37 : 2501 * GRANULE;
+    const int64_t cap = problem->stencil ? 37 : problem->square ? 148 : 2501 * GRANULE;
     return setting->quick && size > cap ? cap : size;
 }
 

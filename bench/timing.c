@@ -40,9 +40,25 @@ static double time_kept_waiting(void)
     return 1e-9 * nanoseconds;
 }
 
+static bool sample_with_restores(const struct contender *contender, int64_t repeats, double *seconds)
+{
+    *seconds = 0;
+    for (int64_t i = 0; i < repeats; i++) {
+        if (!contender->restore(contender->state))
+            return false;
+        const double start = now();
+        if (!contender->run(contender->state, 1))
+            return false;
+        *seconds += (now() - start) / (double)repeats;
+    }
+    return true;
+}
+
 /* Short work first runs untimed, to win back the caches and wake the threads. */
 static bool sample(const struct contender *contender, int64_t repeats, double *seconds)
 {
+    if (contender->restore)
+        return sample_with_restores(contender, repeats, seconds);
     if (repeats > 1 && !contender->run(contender->state, 1 + repeats / 16))
         return false;
     const double start = now();
@@ -124,5 +140,23 @@ bool time_best(const struct contender *contender, struct effort effort, double *
         *seconds = fmin(*seconds, taken);
         repeats = 1 + (int64_t)(effort.sample_seconds / fmax(*seconds, 1e-9));
     }
+    return true;
+}
+
+/* Each variant has two turns, well apart, so that one slow spell of the machine cannot rule out the best. */
+bool time_variants(const struct contender *contender, struct effort effort, int *variant, int count,
+                   double *seconds)
+{
+    int best = 0;
+    *seconds = INFINITY;
+    for (int turn = 0; turn < (count > 1 ? 2 * count : 1); turn++) {
+        double taken;
+        *variant = turn % count;
+        if (!time_best(contender, effort, &taken))
+            return false;
+        best = taken < *seconds ? *variant : best;
+        *seconds = fmin(*seconds, taken);
+    }
+    *variant = best;
     return true;
 }

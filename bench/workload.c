@@ -2,11 +2,13 @@
 
 #include "failure.h"
 #include "host.h"
+#include "random.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_COMPONENTS = 64,
@@ -16,17 +18,10 @@ enum {
 
 static const double tolerance = 1e-12;
 
-/* A number from 0 to 1 that depends only on the counter (SplitMix64). */
-static double uniform(uint64_t counter)
-{
-    uint64_t x = counter * 0x9e3779b97f4a7c15U;
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9U;
-    x = (x ^ x >> 27) * 0x94d049bb133111ebU;
-    return (double)(int64_t)((x ^ x >> 31) >> 11) * 0x1p-53;
-}
-
 static double element(const void *array, omk_type type, int64_t index)
 {
+    if (type == OMK_I64)
+        return (double)((const int64_t *)array)[index];
     return type == OMK_F64 ? ((const double *)array)[index] : ((const uint32_t *)array)[index];
 }
 
@@ -40,13 +35,14 @@ static void fill_input(const struct workload *workload, int index)
 
     void *array = workload->dense.array[index];
     const bool real = workload->problem->type == OMK_F64;
+    const int64_t rows = workload_rows(workload, index);
 #pragma omp parallel for schedule(static) num_threads(workload->threads)
-    for (int64_t point = 0; point < workload->stored_points; point++)
+    for (int64_t point = 0; point < rows; point++)
         for (int64_t c = 0; c < components; c++) {
             const int64_t at = point * components + c;
             const struct interval range = operand->values[c < last ? c : last];
             const double value =
-                range.low + (range.high - range.low) * uniform(1 + at * MAX_OPERANDS + index);
+                range.low + (range.high - range.low) * random_uniform(1 + at * MAX_OPERANDS + index);
             if (real)
                 ((double *)array)[at] = value;
             else
@@ -70,48 +66,88 @@ static bool add_operand(struct workload *workload, int index)
     if (!workload->memory[index])
         return false;
     workload->dense.array[index] = (char *)workload->memory[index] + offset;
-    if (operand->kind == OPERAND_INPUT)
+    if (operand->kind == OPERAND_INPUT || operand->kind == OPERAND_STATE)
         fill_input(workload, index);
+    if (operand->kind != OPERAND_STATE)
+        return true;
+    workload->initial[index] = host_allocate(workload_size(workload, index));
+    if (workload->initial[index])
+        memcpy(workload->initial[index], workload->dense.array[index], workload_size(workload, index));
+    return workload->initial[index];
+}
+
+static bool fill_maps(const struct workload *workload)
+{
+    const struct problem *problem = workload->problem;
+    int32_t *maps[MAX_OPERANDS];
+    int count = 0;
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        if (problem->operands[i].kind == OPERAND_MAP)
+            maps[count++] = workload->dense.array[i];
+    if (problem->longest_run > 0)
+        return random_runs(maps, count, workload->points, problem->shortest_run, problem->longest_run);
+    for (int i = 0; i < count; i++)
+        random_entries(maps[i], workload->points, workload_rows(workload, 0));
     return true;
+}
+
+static bool is_written(const struct operand *operand)
+{
+    return operand->kind == OPERAND_OUTPUT || operand->kind == OPERAND_STATE;
+}
+
+/* Gives the memory what a written operand holds before a run. */
+static void reset(const struct workload *workload, int index, void *memory)
+{
+    host_clear(memory, workload_size(workload, index), workload->threads);
+    if (workload->initial[index])
+        memcpy(memory, workload->initial[index], workload_size(workload, index));
 }
 
 bool workload_init(struct workload *workload, const struct problem *problem, int64_t size, int threads,
                    struct toolchain *toolchain)
 {
+    const int64_t stored_points = problem->stencil ? size * size * size : problem->square ? size * size : size;
     *workload = (struct workload){
         .problem = problem,
         .toolchain = toolchain,
         .threads = threads,
-        .stored_points = problem->stencil ? size * size * size : size,
-        .points = problem->stencil ? (size - 2) * (size - 2) * (size - 2) : size,
-        .granule = problem->stencil ? 1 : GRANULE,
+        .stored_points = stored_points,
+        .points = problem->stencil ? (size - 2) * (size - 2) * (size - 2) : stored_points,
+        .granule = problem->stencil ? 1 : problem->serial ? size : GRANULE,
         .dense.size = size,
     };
     for (int i = 0; i < MAX_OPERANDS; i++)
         if (!add_operand(workload, i))
             return false;
     workload_clear_outputs(workload);
-    return true;
+    return fill_maps(workload);
 }
 
 bool workload_solve(struct workload *workload)
 {
+    const struct problem *problem = workload->problem;
+    struct call call = workload->dense;
+    void *output = NULL;
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        if (!is_written(&problem->operands[i]))
+            continue;
+        output = call.array[i] = workload->expected[i] = host_allocate(workload_size(workload, i));
+        if (!output)
+            return false;
+        reset(workload, i, output);
+    }
+    if (problem->solve) {
+        problem->solve(workload, output);
+        return true;
+    }
+
     char file[64];
-    snprintf(file, sizeof file, "plain_%s.c", workload->problem->name);
+    snprintf(file, sizeof file, "plain_%s.c", problem->name);
     const struct baseline *plain = toolchain_load(workload->toolchain, file, "", TUNING_PLAIN);
     if (!plain)
         return false;
     workload->plain = plain->loop;
-
-    struct call call = workload->dense;
-    for (int i = 0; i < MAX_OPERANDS; i++) {
-        if (workload->problem->operands[i].kind != OPERAND_OUTPUT)
-            continue;
-        call.array[i] = workload->expected[i] = host_allocate(workload_size(workload, i));
-        if (!call.array[i])
-            return false;
-        host_clear(call.array[i], workload_size(workload, i), workload->threads);
-    }
     host_run(plain->loop, &call, workload->granule, workload->threads);
     return true;
 }
@@ -121,37 +157,64 @@ void workload_free(struct workload *workload)
     for (int i = 0; i < MAX_OPERANDS; i++) {
         free(workload->memory[i]);
         free(workload->expected[i]);
+        free(workload->initial[i]);
     }
     *workload = (struct workload){0};
+}
+
+int workload_point_shape(const struct workload *workload, int operand, int64_t shape[OMK_MAX_RANK])
+{
+    const struct problem *problem = workload->problem;
+    const int64_t size = workload->dense.size;
+    const struct {
+        int rank;
+        int64_t extent;
+    } forms[] = {[EACH_POINT] = {problem->stencil ? 3 : 1 + problem->square, size},
+                 [TWO_FOR_EACH_POINT] = {1, 2 * size},
+                 [ONE_FOR_EIGHT_POINTS] = {1, (size + 7) / 8},
+                 [EACH_ROW] = {1, size},
+                 [ONLY_ONE] = {0, 1}},
+      form = forms[problem->operands[operand].extent];
+    for (int axis = 0; axis < form.rank; axis++)
+        shape[axis] = form.extent;
+    return form.rank;
+}
+
+int64_t workload_rows(const struct workload *workload, int operand)
+{
+    int64_t shape[OMK_MAX_RANK], rows = 1;
+    for (int axis = workload_point_shape(workload, operand, shape); axis-- > 0;)
+        rows *= shape[axis];
+    return rows;
 }
 
 size_t workload_size(const struct workload *workload, int operand)
 {
     const struct problem *problem = workload->problem;
-    return workload->stored_points * operand_components(&problem->operands[operand]) *
-           omk_type_size(problem->type);
+    return workload_rows(workload, operand) * operand_components(&problem->operands[operand]) *
+           omk_type_size(operand_type(problem, operand));
 }
 
 int64_t workload_bytes_per_point(const struct workload *workload)
 {
     size_t total = 0;
     for (int i = 0; i < MAX_OPERANDS; i++)
-        total += workload_size(workload, i);
+        total += workload_size(workload, i) * (workload->initial[i] ? 2 : 1);
     return (int64_t)total / workload->stored_points;
 }
 
 void workload_clear_outputs(const struct workload *workload)
 {
     for (int i = 0; i < MAX_OPERANDS; i++)
-        if (workload->problem->operands[i].kind == OPERAND_OUTPUT)
-            host_clear(workload->dense.array[i], workload_size(workload, i), workload->threads);
+        if (is_written(&workload->problem->operands[i]))
+            reset(workload, i, workload->dense.array[i]);
 }
 
 static bool output_agrees(const struct workload *workload, int index, const char *who)
 {
-    const omk_type type = workload->problem->type;
+    const omk_type type = operand_type(workload->problem, index);
     const int64_t components = operand_components(&workload->problem->operands[index]);
-    const int64_t count = workload->stored_points * components;
+    const int64_t count = workload_rows(workload, index) * components;
     const void *expected = workload->expected[index], *actual = workload->dense.array[index];
 
     double allowed[MAX_COMPONENTS] = {0};

@@ -21,7 +21,7 @@ struct call {
     const void *bytes; /* the struct, if there is one */
     int64_t size;      /* the extent of each point axis */
     int64_t pitch;     /* in a structure of arrays, the elements from one component's plane to the next */
-    int variant;       /* for stream.c */
+    int variant;       /* for stream.c and read.c */
 };
 
 /* The range is along the first point axis. */
@@ -40,6 +40,14 @@ static inline struct stream_style stream_style_of(int variant)
 {
     static const int distances[3] = {0, 16, 64};
     return (struct stream_style){variant % 2 == 1, distances[variant / 2 % 3], 1 + variant / 6};
+}
+
+/* read.c has one for each prefetch distance with one, two, four and eight places. */
+enum { READ_VARIANTS = 3 * 4 };
+
+static inline struct stream_style read_style_of(int variant)
+{
+    return (struct stream_style){false, stream_style_of(variant % 3 * 2).prefetch_lines, 1 << variant / 3};
 }
 
 /* Of peak.c, for each index of its range. */
