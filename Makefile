@@ -7,6 +7,7 @@
 #   make test-gpu [DEVICE=SPEC] [BINARIES=DIR]
 #                              test and measure every GPU, and write a report. It installs nothing, and
 #                              needs only a C compiler: see tools/test-gpu --help
+#   make bench-peers           time expressions against NumPy, numexpr, Numba and JAX: see bench/peers.py --help
 #   make install [PREFIX=DIR]  install under DIR
 #   make lint, make format     check the code; format it
 #   make clean
@@ -15,7 +16,7 @@ DEVICE = auto
 PRESET = test
 PREFIX = /usr/local
 
-.PHONY: all run test-build test test-full test-gpu install lint format clean
+.PHONY: all run test-build test test-full test-gpu bench-peers install lint format clean
 .NOTPARALLEL:
 
 all:
@@ -42,6 +43,10 @@ test-full: test-build
 
 test-gpu:
 	tools/test-gpu $(if $(filter-out auto,$(DEVICE)),--device '$(DEVICE)') $(if $(BINARIES),--binaries '$(BINARIES)')
+
+bench-peers: all
+	@tools/setup peers
+	.venv/bin/python bench/peers.py build/release/lib/libomnikern.so
 
 install: all
 	cmake --install build/release --prefix '$(PREFIX)'

@@ -136,7 +136,8 @@ static bool make_stand_in(const struct problem *problem, const struct workload *
         if (problem->operands[i].extent == EACH_POINT)
             point_size += operand_components(&problem->operands[i]) * (int64_t)omk_type_size(problem->type);
     const int64_t size = workload->points * workload_bytes_per_point(workload) / point_size;
-    return workload_init(stand_in, problem, size / GRANULE * GRANULE, workload->threads, workload->toolchain) &&
+    return workload_init(stand_in, problem, size / GRANULE * GRANULE, workload->threads,
+                         workload->toolchain) &&
            workload_solve(stand_in);
 }
 
@@ -149,7 +150,8 @@ static bool run_row(struct report *report, const char *name, const struct row *r
     struct workload stand_in = {0};
     const struct rival *rival = row->rival;
     const bool timed = (!rival->stand_in || make_stand_in(rival->stand_in, workload, &stand_in)) &&
-        rival->prepare(rival->stand_in ? &stand_in : workload, setting, &theirs) && time_pairs(ours, &theirs, setting->effort, &duel);
+                       rival->prepare(rival->stand_in ? &stand_in : workload, setting, &theirs) &&
+                       time_pairs(ours, &theirs, setting->effort, &duel);
     if (timed)
         report_row(report, name, row, workload, &duel, &theirs);
     if (timed && ours->footprint.input > 0)

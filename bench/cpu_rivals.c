@@ -217,7 +217,8 @@ static bool prepare_read(const struct workload *workload, const struct setting *
     if (!time_variants(contender, setting->effort, &job->call.variant, READ_VARIANTS, &seconds))
         return false;
     const struct stream_style style = read_style_of(job->call.variant);
-    snprintf(contender->note, sizeof contender->note, "best read: %.1f GB/s, %d at once, prefetch %d lines ahead",
+    snprintf(contender->note, sizeof contender->note,
+             "best read: %.1f GB/s, %d at once, prefetch %d lines ahead",
              1e-9 * (double)workload_size(workload, 0) / seconds, style.places, style.prefetch_lines);
     return true;
 }
@@ -228,7 +229,8 @@ const struct rival cpu_read_rival = {
 
 static void copy_with_memcpy(const struct call *call, int64_t begin, int64_t end)
 {
-    memcpy((double *)call->array[1] + begin, (double *)call->array[0] + begin, (end - begin) * sizeof(double));
+    memcpy((double *)call->array[1] + begin, (double *)call->array[0] + begin,
+           (end - begin) * sizeof(double));
 }
 
 static bool prepare_copy(const struct workload *workload, const struct setting *setting,

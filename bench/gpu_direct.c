@@ -173,7 +173,8 @@ static int compile(const char *source, const char *target, bool has_cache, char 
 {
     char flag[96];
     snprintf(flag, sizeof flag, vendor == CUDA ? "--gpu-architecture=%s" : "--offload-arch=%s", target);
-    const char *flags[] = {flag, vendor == CUDA ? "--device-as-default-execution-space" : "-O3", "--no-cache"};
+    const char *flags[] = {flag, vendor == CUDA ? "--device-as-default-execution-space" : "-O3",
+                           "--no-cache"};
     void *program = NULL;
     int error = api.create(&program, source, "baseline", 0, NULL, NULL);
     if (error)

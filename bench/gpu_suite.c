@@ -126,7 +126,7 @@ static void work_out_constants(const struct gas *gas, double constants[5])
 
 /* Each kernel takes its arrays, then its number or its gas, then the number of points. */
 static bool add_arguments(struct by_hand *hand, const struct workload *workload, omk_device *device,
- enum layout layout)
+                          enum layout layout)
 {
     int count = 0;
     for (int i = 0; i < MAX_OPERANDS; i++) {
@@ -180,8 +180,8 @@ static bool prepare_unchecked(const struct workload *workload, const struct sett
                               struct contender *contender)
 {
     struct by_hand *hand = start(setting, run_kernel, contender);
-    return hand && build(hand, "expert", workload->problem->name) && add_arguments(hand, workload, setting->device, LAYOUT_TILED) &&
-           tune(contender, setting);
+    return hand && build(hand, "expert", workload->problem->name) &&
+           add_arguments(hand, workload, setting->device, LAYOUT_TILED) && tune(contender, setting);
 }
 
 static bool agrees(const struct by_hand *hand, const struct workload *workload, omk_device *device)
@@ -212,11 +212,13 @@ static bool prepare_indexed(const struct workload *workload, const struct settin
 
 /* ---- The fastest read ---- */
 
-/* In each round a thread reads this many doubles; see cuda_bare_sweep.cu. A quick run tries the first style. */
+/* In each round a thread reads this many doubles; see cuda_bare_sweep.cu. A quick run tries the first style.
+ */
 enum { ROUND = 8 };
 static const struct {
     unsigned block_threads, rounds;
-} read_styles[] = {{256, 4}, {256, 1}, {256, 2}, {256, 8}, {256, 16}, {256, 32}, {128, 1}, {128, 4}, {128, 16}};
+} read_styles[] = {{256, 4},  {256, 1}, {256, 2}, {256, 8}, {256, 16},
+                   {256, 32}, {128, 1}, {128, 4}, {128, 16}};
 
 static bool run_read(void *state, int64_t repeats)
 {
@@ -259,7 +261,8 @@ static bool prepare_read(const struct workload *workload, const struct setting *
     const int styles = setting->quick ? 1 : COUNT(read_styles);
     if (!time_variants(contender, setting->effort, &hand->variant, styles, &seconds))
         return false;
-    snprintf(contender->note, sizeof contender->note, "best read: %.1f GB/s, blocks of %u, %u doubles a thread",
+    snprintf(contender->note, sizeof contender->note,
+             "best read: %.1f GB/s, blocks of %u, %u doubles a thread",
              1e-9 * (double)workload_size(workload, 0) / seconds, read_styles[hand->variant].block_threads,
              ROUND * read_styles[hand->variant].rounds);
     return reads_everything(hand, workload, queue);

@@ -69,7 +69,8 @@ omk_array *launcher_array(const struct workload *workload, int index, omk_queue 
     if (layout == LAYOUT_WRAPPED)
         return omk_array_wrap(device, &buffer, type, rank, shape, NULL);
 
-    omk_array *array = omk_array_new(device, type, rank, shape, layout == LAYOUT_TILED && rank > 0 ? "layout=tiled" : NULL);
+    omk_array *array =
+        omk_array_new(device, type, rank, shape, layout == LAYOUT_TILED && rank > 0 ? "layout=tiled" : NULL);
     if (operand->kind == OPERAND_OUTPUT ||
         omk_write(queue, array, buffer.data, workload_size(workload, index)) == OMK_OK)
         return array;

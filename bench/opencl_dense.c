@@ -18,7 +18,8 @@ static const struct style {
 } sweep_styles[] = {{256, 16}, {256, 4}, {256, 64}, {64, 4}, {64, 16}, {1, 4100}, {1, 65540}},
   point_styles[] = {{256, 1}, {128, 1}, {64, 1}};
 
-/* A kernel takes its operands in order, then the number of items, how many each work-item has, and `floor`. */
+/* A kernel takes its operands in order, then the number of items, how many each work-item has, and `floor`.
+ */
 struct dense {
     struct direct direct;
     void *kernel, *buffers[MAX_OPERANDS], *backup;
@@ -43,8 +44,8 @@ static bool run(void *state, int64_t repeats)
     const size_t group = style->group < dense->largest_group ? style->group : dense->largest_group;
     const size_t share = group * (size_t)style->each, groups = ((size_t)dense->items + share - 1) / share;
     dense->each = style->each;
-    const struct direct_launch launch = {dense->kernel, dense->arguments, dense->argument_count, groups * group,
-                                         group};
+    const struct direct_launch launch = {dense->kernel, dense->arguments, dense->argument_count,
+                                         groups * group, group};
     return direct_run(&dense->direct, &launch, repeats);
 }
 
@@ -74,7 +75,8 @@ static bool add_arguments(struct dense *dense, const struct workload *workload)
             *next++ = (struct direct_argument){sizeof(double), &operands[i].number};
             continue;
         }
-        dense->buffers[i] = direct_buffer(&dense->direct, workload->dense.array[i], workload_size(workload, i));
+        dense->buffers[i] =
+            direct_buffer(&dense->direct, workload->dense.array[i], workload_size(workload, i));
         if (!dense->buffers[i])
             return false;
         *next++ = (struct direct_argument){sizeof(void *), &dense->buffers[i]};
@@ -135,7 +137,8 @@ static bool tune(struct contender *contender, const struct setting *setting, int
     if (dense->variant == dense->style_count)
         snprintf(contender->note, sizeof contender->note, "the baseline is clEnqueueCopyBuffer");
     else
-        snprintf(contender->note, sizeof contender->note, "the baseline has groups of %zu, with %d for a work-item",
+        snprintf(contender->note, sizeof contender->note,
+                 "the baseline has groups of %zu, with %d for a work-item",
                  dense->styles[dense->variant].group, (int)dense->styles[dense->variant].each);
     return true;
 }

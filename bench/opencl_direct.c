@@ -30,7 +30,7 @@ enum {
     X(int, EnqueueNDRangeKernel, void *, void *, unsigned, const size_t *, const size_t *, const size_t *, \
       EVENTS)                                                                                              \
     X(int, EnqueueReadBuffer, void *, void *, unsigned, size_t, size_t, void *, EVENTS)                    \
-    X(int, EnqueueCopyBuffer, void *, void *, void *, size_t, size_t, size_t, EVENTS) \
+    X(int, EnqueueCopyBuffer, void *, void *, void *, size_t, size_t, size_t, EVENTS)                      \
     X(int, Finish, void *)                                                                                 \
     X(int, ReleaseMemObject, void *)                                                                       \
     X(int, ReleaseKernel, void *)                                                                          \

@@ -102,7 +102,8 @@ static void solve_sum(const struct workload *workload, void *output)
     const int64_t columns = (int64_t)(workload_size(workload, 0) / sizeof *table) / rows;
     const bool down = workload->problem->axis == 0;
     for (int64_t i = 0; i < (down ? columns : rows); i++)
-        ((double *)output)[i] = down ? sum_of(table + i, rows, columns) : sum_of(table + i * columns, columns, 1);
+        ((double *)output)[i] =
+            down ? sum_of(table + i, rows, columns) : sum_of(table + i * columns, columns, 1);
 }
 
 static int64_t place_of_largest(const struct workload *workload, double sign)
@@ -257,9 +258,11 @@ static bool prepare_trip(const struct workload *workload, const struct setting *
     (void)workload;
     omk_array *element = omk_array_new(setting->device, OMK_F64, 0, NULL, NULL);
     *contender = (struct contender){.run = run_trips, .release = omk_release, .state = element};
-    snprintf(contender->note, sizeof contender->note, "times are for a whole call and the read of its result");
+    snprintf(contender->note, sizeof contender->note,
+             "times are for a whole call and the read of its result");
     return element || FAIL_IN_LIBRARY();
 }
 
-const struct rival trip_rival = {"trip", "omk_fill of one element, then omk_read; the time as a multiple of theirs",
+const struct rival trip_rival = {"trip",
+                                 "omk_fill of one element, then omk_read; the time as a multiple of theirs",
                                  MEASURE_COST, .prepare = prepare_trip};

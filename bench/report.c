@@ -13,7 +13,8 @@ typedef struct {
 
 void row_name(const struct bench_case *bench_case, const struct row *row, char name[ROW_NAME_SIZE])
 {
-    static const char *const layouts[] = {[LAYOUT_TILED] = "tiled", [LAYOUT_DENSE] = "dense", [LAYOUT_WRAPPED] = "dense"};
+    static const char *const layouts[] = {
+        [LAYOUT_TILED] = "tiled", [LAYOUT_DENSE] = "dense", [LAYOUT_WRAPPED] = "dense"};
     snprintf(name, ROW_NAME_SIZE, "%s/%s/%s", bench_case->name, layouts[row->layout], row->rival->name);
 }
 

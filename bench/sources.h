@@ -13,7 +13,8 @@ extern const struct bench_source bench_sources[];
 enum paste {
     PASTE_QUOTED, /* #include "name" only: omnikern supplies its own <omnikern/kernel.h> */
     PASTE_ALL,
-    PASTE_FOR_DEVICE /* all, and <math.h> is left out: a device's compiler has its functions, and no such file */
+    PASTE_FOR_DEVICE /* all, and <math.h> is left out: a device's compiler has its functions, and no such file
+                      */
 };
 
 /* A file's text with the embedded headers that it includes pasted in, to be freed. It names no folder, so one

@@ -107,14 +107,18 @@ static void reset(const struct workload *workload, int index, void *memory)
 bool workload_init(struct workload *workload, const struct problem *problem, int64_t size, int threads,
                    struct toolchain *toolchain)
 {
-    const int64_t stored_points = problem->stencil ? size * size * size : problem->square ? size * size : size;
+    const int64_t stored_points = problem->stencil  ? size * size * size
+                                  : problem->square ? size * size
+                                                    : size;
     *workload = (struct workload){
         .problem = problem,
         .toolchain = toolchain,
         .threads = threads,
         .stored_points = stored_points,
         .points = problem->stencil ? (size - 2) * (size - 2) * (size - 2) : stored_points,
-        .granule = problem->stencil ? 1 : problem->serial ? size : GRANULE,
+        .granule = problem->stencil  ? 1
+                   : problem->serial ? size
+                                     : GRANULE,
         .dense.size = size,
     };
     for (int i = 0; i < MAX_OPERANDS; i++)

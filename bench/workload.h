@@ -36,8 +36,8 @@ size_t workload_size(const struct workload *workload, int operand);
 int64_t workload_bytes_per_point(const struct workload *workload);
 
 /* To check a contender: clear the dense outputs, which also restores the states, have it put its results
- * there, and compare. Integers must be equal, and reals within 1e-12 of their component's largest value. `who`
- * is for the message. */
+ * there, and compare. Integers must be equal, and reals within 1e-12 of their component's largest value.
+ * `who` is for the message. */
 void workload_clear_outputs(const struct workload *workload);
 bool workload_agrees(const struct workload *workload, const char *who);
 

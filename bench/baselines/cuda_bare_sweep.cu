@@ -11,6 +11,7 @@ KERNEL sweep(const pair *__restrict__ pairs, double *__restrict__ sums, double f
 {
     unsigned at = blockIdx.x * blockDim.x * 4 * rounds + threadIdx.x;
     double sum = 0;
+#pragma unroll 1
     for (unsigned round = 0; round < rounds; round++, at += 4 * blockDim.x) {
         pair loaded[4] = {};
 #pragma unroll

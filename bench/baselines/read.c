@@ -1,4 +1,5 @@
-/* A bare read: it adds up operand 0, a cache line at a time, into operand 1. The range must be whole granules. */
+/* A bare read: it adds up operand 0, a cache line at a time, into operand 1. The range must be whole
+ * granules. */
 #include "baseline.h"
 #include "vector.h"
 
