@@ -1,8 +1,6 @@
 /* From the values of a call, as text, to the arguments of its launch. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "call.h"
 #include "messages.h"
@@ -43,17 +41,6 @@ static bool read_struct(struct call *call, struct argument *argument)
         omk_kernel_parse_struct(call->kernel, call->device, (int)(argument - call->arguments),
                                 argument->value, argument->bytes, parameter->size);
     return library_check(status == OMK_OK, NULL);
-}
-
-static omk_array *read_file(const struct call *call, const omk_parameter *parameter, const char *path)
-{
-    if (!strstr(path, ".npy") && !strchr(path, '/') && access(path, F_OK) != 0 && errno == ENOENT) {
-        complain("%s: '%s' is neither a number nor a file that exists", parameter->name, path);
-        return NULL;
-    }
-    omk_array *array = omk_array_load(call->queue, path, layout_for(parameter));
-    library_check(array != NULL, parameter->name);
-    return array;
 }
 
 static bool has_shape(const omk_array *array, int first_axis, int rank, const int64_t *shape)
@@ -109,8 +96,9 @@ static bool read_value(struct call *call, struct argument *argument)
     if (kind == VALUE_NUMBER || kind == VALUE_INDEX)
         return value_read_scalar(parameter, argument->value, &argument->arg);
 
-    omk_array *array = kind == VALUE_BRACED ? value_read_list(call->queue, parameter, argument->value)
-                                            : read_file(call, parameter, argument->value);
+    omk_array *array = kind == VALUE_BRACED
+                           ? value_read_list(call->queue, parameter, argument->value)
+                           : value_read_file(call->queue, parameter, argument->value, layout_for(parameter));
     if (!array)
         return false;
     set_array(argument, array);

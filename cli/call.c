@@ -37,6 +37,20 @@ static int split_kernel_name(struct call *call, const struct request *request)
     return EXIT_SUCCESS;
 }
 
+static int check_expression(struct call *call, const struct request *request)
+{
+    call->function = "the expression";
+    if (request->operands.count == 0)
+        return wrong_usage(request->command, "expected an EXPRESSION");
+    for (int i = 1; i < request->operands.count; i++) {
+        const char *word = request->operands.items[i];
+        if (strcspn(word, "=, \t\r\n") != name_length(word) || !strchr(word, '='))
+            return wrong_usage(request->command,
+                               "expected NAME=VALUE, got '%s' (an expression needs quotes in a shell)", word);
+    }
+    return EXIT_SUCCESS;
+}
+
 static int parse_points(struct call *call, const struct request *request)
 {
     const char *text = request_option(request, OPTION_POINTS);
@@ -57,7 +71,7 @@ static int parse_points(struct call *call, const struct request *request)
 static int check_usage(struct call *call, const struct request *request)
 {
     const struct words *operands = &request->operands, *outputs = &request->options[OPTION_OUTPUT];
-    int status = split_kernel_name(call, request);
+    int status = (request->command->takes_expression ? check_expression : split_kernel_name)(call, request);
     if (status == EXIT_SUCCESS)
         status = check_pairs(request->command, operands->items + 1, operands->count - 1, "NAME=VALUE");
     if (status == EXIT_SUCCESS)
@@ -90,6 +104,21 @@ static char *new_kernel_options(const struct request *request)
     return allocated(fclose(stream) == 0 && complete ? options : NULL);
 }
 
+/* Its names are those of the NAME=VALUE words. */
+static omk_kernel *new_expression(const struct words *operands, const char *options)
+{
+    char *names = new_string("%s", "");
+    for (int i = 1; i < operands->count; i++) {
+        char *longer = new_string("%s%s%.*s", names, i > 1 ? ", " : "", (int)name_length(operands->items[i]),
+                                  operands->items[i]);
+        free(names);
+        names = longer;
+    }
+    omk_kernel *kernel = omk_kernel_from_expression(names, operands->items[0], options);
+    free(names);
+    return kernel;
+}
+
 static bool open_kernel(struct call *call, const struct request *request, const char *spec)
 {
     call->device = request_open(request, spec);
@@ -98,7 +127,8 @@ static bool open_kernel(struct call *call, const struct request *request, const 
     call->queue = omk_default_queue(call->device);
 
     char *options = new_kernel_options(request);
-    call->kernel = omk_kernel_from_file(call->file, call->function, options);
+    call->kernel = call->file ? omk_kernel_from_file(call->file, call->function, options)
+                              : new_expression(&request->operands, options);
     free(options);
     if (!library_check(call->kernel != NULL, NULL))
         return false;

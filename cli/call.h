@@ -1,4 +1,5 @@
-/* A launch as a command line describes it: FILE:FUNCTION, its options, and NAME=VALUE for its parameters. */
+/* A launch as a command line describes it: FILE:FUNCTION or an expression, its options, and NAME=VALUE for
+ * its parameters. */
 #ifndef CLI_CALL_H
 #define CLI_CALL_H
 
@@ -15,7 +16,7 @@ struct argument {
 };
 
 struct call {
-    char *file;
+    char *file; /* NULL for an expression */
     const char *function;
     const char *config; /* the INI file, or NULL */
     omk_device *device;

@@ -16,6 +16,7 @@ enum option_id {
     OPTION_PRECISION,
     OPTION_TOLERANCE,
     OPTION_OUTPUT,
+    OPTION_RESULT,
     OPTION_SOURCE,
     OPTION_JSON,
     OPTION_HELP,
@@ -44,15 +45,16 @@ struct command {
     const char *summary; /* one line, for the list of commands */
     const char *syntax;  /* what follows the name */
     const char *help;
-    unsigned options; /* ACCEPTS of each; --help needs none */
+    unsigned options;      /* ACCEPTS of each; --help needs none */
+    bool takes_expression; /* as its first operand, which may then begin with '-' */
 
     /* A command has one of these, which gives the exit status. */
     int (*run)(const struct request *request);
     int (*run_unparsed)(int argc, char **argv);
 };
 
-extern const struct command bench_command, cache_command, check_command, devices_command, explain_command,
-    run_command;
+extern const struct command bench_command, cache_command, check_command, devices_command, eval_command,
+    explain_command, run_command;
 
 /* Reads the command's options, then runs it or prints its help. argv[0] is the command's name. */
 int command_invoke(const struct command *command, int argc, char **argv);

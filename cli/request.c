@@ -24,6 +24,7 @@ static const struct option_row {
     [OPTION_PRECISION] = {"precision", 0, "double|single", "what omk_real_t is on every device"},
     [OPTION_TOLERANCE] = {"tolerance", 0, "SHARE", "the difference allowed, over an output's largest value"},
     [OPTION_OUTPUT] = {"output", 'o', "NAME=FILE.npy", "save an output instead of printing it"},
+    [OPTION_RESULT] = {"output", 'o', "FILE.npy", "save the next result instead of printing it"},
     [OPTION_SOURCE] = {"source", 0, NULL, "print the generated source instead"},
     [OPTION_JSON] = {"json", 0, NULL, "print JSON"},
     [OPTION_HELP] = {"help", 'h', NULL, "print this help"},
@@ -61,10 +62,10 @@ static struct getopt_tables make_getopt_tables(const struct command *command)
     return tables;
 }
 
-static int id_of(int code)
+static int id_of(const struct command *command, int code)
 {
     for (int id = 0; id < OPTION_COUNT; id++)
-        if (rows[id].letter == code)
+        if (accepts(command, id) && rows[id].letter == code)
             return id;
     return code - FIRST_LONG_CODE;
 }
@@ -99,16 +100,46 @@ static int add_option(struct request *request, int id, const char *value)
 static int refuse_option(const struct command *command, int code, const char *word)
 {
     if (code == ':')
-        return wrong_usage(command, "%s needs a value: %s", word, rows[id_of(optopt)].value);
+        return wrong_usage(command, "%s needs a value: %s", word, rows[id_of(command, optopt)].value);
     if (optopt >= FIRST_LONG_CODE)
-        return wrong_usage(command, "--%s takes no value", rows[id_of(optopt)].name);
+        return wrong_usage(command, "--%s takes no value", rows[id_of(command, optopt)].name);
     if (optopt != 0)
         return wrong_usage(command, "unknown option '-%c'", optopt);
     return wrong_usage(command, "unknown option '%s'", word);
 }
 
+/* How many words an option takes up, if the word is one of the command's and is spelled in full; else 0. */
+static int option_word_count(const struct command *command, const char *word)
+{
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        const struct option_row *row = &rows[id];
+        const size_t length = strlen(row->name);
+        const bool is_short = row->letter && strcmp(word, (char[]){'-', row->letter, '\0'}) == 0;
+        const bool is_long = strncmp(word, "--", 2) == 0 && strcspn(word + 2, "=") == length &&
+                             strncmp(word + 2, row->name, length) == 0;
+        if (accepts(command, id) && (is_short || is_long))
+            return row->value && !strchr(word, '=') ? 2 : 1;
+    }
+    return 0;
+}
+
+/* Takes the first word that is no option away from getopt, and gives the number of words left. */
+static int take_expression(struct request *request, int argc, char **argv)
+{
+    int at = 1;
+    while (at < argc && option_word_count(request->command, argv[at]) > 0)
+        at += option_word_count(request->command, argv[at]);
+    if (at >= argc || strcmp(argv[at], "--") == 0)
+        return argc;
+    add_word(&request->operands, argv[at]);
+    memmove(argv + at, argv + at + 1, (size_t)(argc - at) * sizeof *argv);
+    return argc - 1;
+}
+
 static int parse(struct request *request, int argc, char **argv)
 {
+    if (request->command->takes_expression)
+        argc = take_expression(request, argc, argv);
     const struct getopt_tables tables = make_getopt_tables(request->command);
     int status = EXIT_SUCCESS, code;
     while (status == EXIT_SUCCESS &&
@@ -118,7 +149,7 @@ static int parse(struct request *request, int argc, char **argv)
         else if (code == '?' || code == ':')
             status = refuse_option(request->command, code, argv[optind - 1]);
         else
-            status = add_option(request, id_of(code), optarg ? optarg : "");
+            status = add_option(request, id_of(request->command, code), optarg ? optarg : "");
     }
     while (optind < argc)
         add_word(&request->operands, argv[optind++]);

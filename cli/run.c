@@ -2,19 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "call.h"
-#include "destination.h"
+#include "delivery.h"
 #include "messages.h"
-#include "value.h"
-
-/* The outputs that -o names. */
-struct saved {
-    int count;
-    const struct argument *arguments[OMK_MAX_ARGUMENTS];
-    struct destination destinations[OMK_MAX_ARGUMENTS];
-};
 
 static void complain_of_missing(const omk_parameter *parameter)
 {
@@ -46,28 +36,7 @@ static bool check_values_given(const struct call *call)
     return complete;
 }
 
-static bool spares_input(const struct destination *destination, const char *input)
-{
-    struct stat facts;
-    if (stat(input, &facts) == 0 && S_ISREG(facts.st_mode) && destination_is_file(destination, &facts))
-        return fail("the output %s would replace the input %s; choose another file", destination->path,
-                    input);
-    return true;
-}
-
-static bool spares_inputs(const struct destination *destination, const struct call *call)
-{
-    for (int i = 0; i < call->count; i++) {
-        const char *value = call->arguments[i].value;
-        if (value && value_kind(value) == VALUE_FILE && !spares_input(destination, value))
-            return false;
-    }
-    return spares_input(destination, call->file) &&
-           (!call->config || spares_input(destination, call->config));
-}
-
-/* The words name different parameters, so there is room for each. */
-static bool add_saved(struct saved *saved, struct call *call, const char *word)
+static bool add_saved(struct delivery *delivery, struct call *call, const char *word)
 {
     const struct argument *argument = call_find(call, word, OMK_WRITE);
     if (!argument)
@@ -77,22 +46,13 @@ static bool add_saved(struct saved *saved, struct call *call, const char *word)
         call_list_parameters(call);
         return false;
     }
-
-    struct destination *destination = &saved->destinations[saved->count];
-    saved->arguments[saved->count++] = argument;
-    destination->path = strchr(word, '=') + 1;
-    if (!destination_check(destination) || !spares_inputs(destination, call))
-        return false;
-    for (const struct destination *earlier = saved->destinations; earlier < destination; earlier++)
-        if (destinations_collide(earlier, destination))
-            return fail("two outputs go to the same file: %s and %s", earlier->path, destination->path);
-    return true;
+    return delivery_add(delivery, call, argument, strchr(word, '=') + 1);
 }
 
-static bool plan_saves(struct saved *saved, struct call *call, const struct words *words)
+static bool plan_saves(struct delivery *delivery, struct call *call, const struct words *words)
 {
     for (int i = 0; i < words->count; i++)
-        if (!add_saved(saved, call, words->items[i]))
+        if (!add_saved(delivery, call, words->items[i]))
             return false;
     return true;
 }
@@ -106,69 +66,23 @@ static bool launch(const struct call *call)
                          NULL);
 }
 
-static bool print_output(FILE *stream, omk_queue *queue, const struct argument *argument)
+static void print_output(FILE *stream, const struct argument *output, const char *values)
 {
-    const char *name = argument->parameter->name;
-    char *values = omk_array_format(queue, argument->array);
-    if (!values)
-        return library_check(false, name);
-
+    const char *name = output->parameter->name;
     fprintf(stream, "%s =%s%s\n", name, strchr(values, '\n') ? "\n" : " ", values);
     if (strstr(values, "..."))
         fprintf(stream, "%s has shape %s; -o %s=FILE.npy saves all of it\n", name,
-                shape_string("", omk_array_rank(argument->array), omk_array_shape(argument->array)).text,
-                name);
-    omk_release(values);
-    return true;
-}
-
-static bool is_saved(const struct saved *saved, const struct argument *argument)
-{
-    for (int i = 0; i < saved->count; i++)
-        if (saved->arguments[i] == argument)
-            return true;
-    return false;
-}
-
-/* Text must not get into a .npy file that goes to standard output. */
-static FILE *stream_for_text(const struct saved *saved)
-{
-    struct stat facts;
-    for (int i = 0; i < saved->count; i++)
-        if (fstat(STDOUT_FILENO, &facts) == 0 && !S_ISCHR(facts.st_mode) &&
-            destination_is_file(&saved->destinations[i], &facts))
-            return stderr;
-    return stdout;
-}
-
-static bool print_unsaved(const struct call *call, const struct saved *saved)
-{
-    FILE *stream = stream_for_text(saved);
-    for (int i = 0; i < call->count; i++) {
-        const struct argument *argument = &call->arguments[i];
-        if ((argument->parameter->access & OMK_WRITE) && !is_saved(saved, argument) &&
-            !print_output(stream, call->queue, argument))
-            return false;
-    }
-    return flush_output();
-}
-
-static bool save(const struct call *call, struct saved *saved)
-{
-    for (int i = 0; i < saved->count; i++)
-        saved->destinations[i].array = saved->arguments[i]->array;
-    return destinations_save(call->queue, saved->destinations, saved->count);
+                shape_string("", omk_array_rank(output->array), omk_array_shape(output->array)).text, name);
 }
 
 /* The cheap checks come first, and nothing can fail once a file has been replaced. */
 static bool run_call(struct call *call, const struct words *outputs)
 {
-    struct saved saved = {0};
-    const bool succeeded = check_values_given(call) && plan_saves(&saved, call, outputs) &&
+    struct delivery delivery = {0};
+    const bool succeeded = check_values_given(call) && plan_saves(&delivery, call, outputs) &&
                            call_read_values(call) && call_complete(call) && launch(call) &&
-                           print_unsaved(call, &saved) && save(call, &saved);
-    for (int i = 0; i < saved.count; i++)
-        destination_free(&saved.destinations[i]);
+                           delivery_finish(&delivery, call, print_output);
+    delivery_free(&delivery);
     return succeeded;
 }
 

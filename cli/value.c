@@ -5,13 +5,17 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "messages.h"
 
 #define BLANKS " \t\r\n"
+#define SEPARATORS BLANKS ",{}"
 #define INDEX_PREFIX "index:"
 
 static bool is_boolean(const char *text) { return strcmp(text, "true") == 0 || strcmp(text, "false") == 0; }
+
+static int base_of(const char *text) { return strpbrk(text, "xX") ? 16 : 10; }
 
 static bool is_number(const char *text)
 {
@@ -33,6 +37,20 @@ enum value_kind value_kind(const char *text)
     return is_number(text) ? VALUE_NUMBER : VALUE_FILE;
 }
 
+omk_type value_type(const char *text)
+{
+    omk_type type = OMK_BOOL;
+    char *copy = allocated(strdup(text)), *rest, *end;
+    for (const char *word = strtok_r(copy, SEPARATORS, &rest); word;
+         word = strtok_r(NULL, SEPARATORS, &rest)) {
+        (void)strtoll(word, &end, base_of(word));
+        if (!is_boolean(word) && type != OMK_F64)
+            type = *end == '\0' ? OMK_I64 : OMK_F64;
+    }
+    free(copy);
+    return type;
+}
+
 /* Integers go to the library as integers: it checks their range, and a double would lose their low bits. */
 static bool read_number(const omk_parameter *parameter, const char *text, omk_arg *arg)
 {
@@ -43,7 +61,7 @@ static bool read_number(const omk_parameter *parameter, const char *text, omk_ar
         return true;
     }
 
-    const int base = strpbrk(text, "xX") ? 16 : 10;
+    const int base = base_of(text);
     char *end;
     errno = 0;
     *arg =
@@ -103,7 +121,7 @@ static bool expected(const struct list *list, const char *what)
 static bool read_element(struct list *list)
 {
     list->at += strspn(list->at, BLANKS);
-    const size_t length = strcspn(list->at, BLANKS ",{}");
+    const size_t length = strcspn(list->at, SEPARATORS);
     if (length == 0)
         return expected(list, "a number");
     char *word = allocated(strndup(list->at, length));
@@ -173,5 +191,17 @@ omk_array *value_read_list(omk_queue *queue, const omk_parameter *parameter, con
     list.numbers = allocated(calloc(strlen(text), sizeof *list.numbers));
     omk_array *array = read_list(&list) ? array_of_list(queue, &list) : NULL;
     free(list.numbers);
+    return array;
+}
+
+omk_array *value_read_file(omk_queue *queue, const omk_parameter *parameter, const char *path,
+                           const char *options)
+{
+    if (!strstr(path, ".npy") && !strchr(path, '/') && access(path, F_OK) != 0 && errno == ENOENT) {
+        complain("%s: '%s' is neither a number nor a file that exists", parameter->name, path);
+        return NULL;
+    }
+    omk_array *array = omk_array_load(queue, path, options);
+    library_check(array != NULL, parameter->name);
     return array;
 }

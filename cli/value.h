@@ -12,11 +12,17 @@ enum value_kind {
 };
 
 enum value_kind value_kind(const char *text);
+/* What NumPy would make of a VALUE_NUMBER or a VALUE_BRACED: bool, int64 or float64. */
+omk_type value_type(const char *text);
 
 /* A VALUE_NUMBER or a VALUE_INDEX, as the parameter's argument. */
 bool value_read_scalar(const omk_parameter *parameter, const char *text, omk_arg *arg);
 
 /* A VALUE_BRACED of numbers, nested to any rank, as a dense array of the parameter's type. */
 omk_array *value_read_list(omk_queue *queue, const omk_parameter *parameter, const char *text);
+
+/* A VALUE_FILE, loaded with those array options. */
+omk_array *value_read_file(omk_queue *queue, const omk_parameter *parameter, const char *path,
+                           const char *options);
 
 #endif
