@@ -234,7 +234,8 @@ def cupy_forms(cupy: Any, work: Work) -> Iterator[Contender]:
     form = partial(Contender, wait=lambda _: cupy.cuda.runtime.deviceSynchronize(), fetch=cupy.asnumpy)
     yield form("CuPy", partial(work.case.formula, cupy, *inputs))
     if not work.case.call:
-        yield form("CuPy, fused", partial(cupy.fuse(lambda x, y: work.case.formula(cupy, x, y)), *inputs))
+        fused = cupy.fuse(kernel_name="fused")(lambda x, y: work.case.formula(cupy, x, y))
+        yield form("CuPy, fused", partial(fused, *inputs))
 
 
 def torch_forms(torch: Any, work: Work) -> Iterator[Contender]:
@@ -423,6 +424,7 @@ def main() -> int:
         passed &= run_case(omnikern, case, options)
         omnikern.release()
         sys.stdout.flush()
+    omnikern.library.omk_release(omnikern.device)
     return 0 if passed else 1
 
 
