@@ -14,27 +14,27 @@ enum { ROWS = 70, COLUMNS = 6, CASES = 20000 };
 static int below(int limit) { return (int)(lrand48() % limit); }
 
 /* A slice of each axis, with the indices that it keeps. */
-struct selection {
+struct cut {
     omk_array *view;
     bool kept[2][ROWS];
 };
 
-static struct selection select_at_random(omk_array *parent)
+static struct cut cut_at_random(omk_array *parent)
 {
-    struct selection selection = {.view = omk_retain(parent)};
+    struct cut cut = {.view = omk_retain(parent)};
     for (int axis = 0; axis < 2; axis++) {
         const int extent = axis == 0 ? ROWS : COLUMNS, start = below(extent), stop = below(extent);
         const int step = (1 + below(axis == 0 ? 20 : 3)) * (stop < start ? -1 : 1);
         for (int i = start; step > 0 ? i < stop : i > stop; i += step)
-            selection.kept[axis][i] = true;
-        omk_array *sliced = omk_slice(selection.view, axis, start, stop, step);
-        omk_release(selection.view);
-        selection.view = sliced;
+            cut.kept[axis][i] = true;
+        omk_array *sliced = omk_slice(cut.view, axis, start, stop, step);
+        omk_release(cut.view);
+        cut.view = sliced;
     }
-    return selection;
+    return cut;
 }
 
-static bool share_an_index(const struct selection *a, const struct selection *b, int axis)
+static bool share_an_index(const struct cut *a, const struct cut *b, int axis)
 {
     bool shared = false;
     for (int i = 0; i < ROWS; i++)
@@ -50,7 +50,7 @@ static void slices_overlap_just_when_they_share_an_index_on_every_axis(void **st
     srand48(1);
     for (int i = 0; i < CASES; i++) {
         omk_array *parent = omk_array_new(device, OMK_F32, OMK_SHAPE(ROWS, COLUMNS), layouts[i % 3]);
-        const struct selection a = select_at_random(parent), b = select_at_random(parent);
+        const struct cut a = cut_at_random(parent), b = cut_at_random(parent);
         assert_int_equal(arrays_overlap(a.view, b.view),
                          share_an_index(&a, &b, 0) && share_an_index(&a, &b, 1));
         omk_release(a.view);
