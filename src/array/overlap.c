@@ -53,13 +53,16 @@ static bool ask(const struct footprint *footprints, int count)
 
 /* ---- Questions ---- */
 
-/* Separate wraps may cover the same memory, so storages are compared by address where they have one. */
+/* Separate wraps may cover the same memory, so storages are compared by the vendor's buffer, or by address.
+ */
 static bool find_distance(const omk_array *a, const omk_array *b, int64_t *bytes)
 {
     const struct allocation *first = &a->storage->allocation, *second = &b->storage->allocation;
-    *bytes = (int64_t)((uintptr_t)second->address - (uintptr_t)first->address);
-    return first == second || (first->address && second->address &&
-                               *bytes<(int64_t)first->size && * bytes> - (int64_t)second->size);
+    const bool is_one_buffer = first == second || (first->native && first->native == second->native);
+    const int64_t distance = (int64_t)((uintptr_t)second->address - (uintptr_t)first->address);
+    *bytes = is_one_buffer ? 0 : distance;
+    return is_one_buffer || (first->address && second->address && -(int64_t)second->size < distance &&
+                             distance < (int64_t)first->size);
 }
 
 /* An axis that repeats its elements adds nothing to compare. */

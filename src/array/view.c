@@ -15,15 +15,6 @@ struct request {
     const int64_t *list; /* of axes or extents */
 };
 
-static omk_status resolve_axis(const struct layout *layout, int64_t given, int *axis)
-{
-    if (given < -layout->rank || given >= layout->rank)
-        return failure(OMK_INVALID, "axis %" PRId64 " is out of range for shape %s", given,
-                       shape_text(layout->rank, layout->shape).text);
-    *axis = (int)(given < 0 ? given + layout->rank : given);
-    return OMK_OK;
-}
-
 static void keep_indices(struct layout *layout, int axis, int64_t start, int64_t count, int64_t step)
 {
     layout->shape[axis] = count;
@@ -48,7 +39,7 @@ static omk_status slice(struct layout *layout, const struct request *request)
     int axis;
     int64_t start = request->start, stop = request->stop;
     const int64_t step = request->step;
-    const omk_status status = resolve_axis(layout, request->axis, &axis);
+    const omk_status status = shape_find_axis(layout->rank, layout->shape, request->axis, &axis);
     if (status != OMK_OK)
         return status;
     if (step == 0)
@@ -66,7 +57,7 @@ static omk_status select_index(struct layout *layout, const struct request *requ
 {
     int axis;
     const int64_t index = request->start;
-    const omk_status status = resolve_axis(layout, request->axis, &axis);
+    const omk_status status = shape_find_axis(layout->rank, layout->shape, request->axis, &axis);
     if (status != OMK_OK)
         return status;
     const int64_t extent = layout->shape[axis];
@@ -93,7 +84,7 @@ static omk_status permute(struct layout *layout, const struct request *request)
                        old.rank, axes ? rank : 0);
     bool taken[OMK_MAX_RANK] = {false};
     for (int axis = 0, from; axis < rank; axis++) {
-        const omk_status status = resolve_axis(&old, axes[axis], &from);
+        const omk_status status = shape_find_axis(old.rank, old.shape, axes[axis], &from);
         if (status != OMK_OK)
             return status;
         if (taken[from])

@@ -39,8 +39,9 @@ TEST(a_kernel_gathers_and_scatters_components_for_runs_of_any_length)
             omk_array *u = counting(OMK_SHAPE(EXTENT, 3), layouts[layout]);
             omk_array *y = counting(OMK_SHAPE(EXTENT, 3), layouts[layout]);
             double *expected = values_of(y);
-            for (int64_t i = 0; i < 3L * COUNT; i++)
-                expected[3 * to[i / 3] + i % 3] = (double)(3003 * from[i / 3] + i % 3 + 1000 * ((i + 1) % 3));
+            for (int i = 0; i < COUNT; i++)
+                for (int64_t c = 0; c < 3; c++)
+                    expected[3 * to[i] + c] = (double)(3003 * from[i] + c + 1000 * ((c + 1) % 3));
             omk_array *gathered = keep(omk_indexed(u, COUNT, 1, from));
             omk_array *scattered = keep(omk_indexed(y, COUNT, 1, to));
             LAUNCH(kernel, gathered, scattered);

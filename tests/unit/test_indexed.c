@@ -58,9 +58,9 @@ static void slice_at_random(struct model *model)
 {
     const int axis = (int)below(model->rank);
     const int64_t extent = model->shape[axis], inner = product(model, axis + 1, model->rank);
-    const int64_t start = below(extent), step = (1 + below(2)) * (2 * start < extent ? 1 : -1);
+    const int64_t start = below(extent), gap = below(2) ? 2 : 1, step = 2 * start < extent ? gap : -gap;
     struct model next = *model;
-    next.shape[axis] = 1 + (step > 0 ? extent - 1 - start : start) / magnitude(step);
+    next.shape[axis] = 1 + (step > 0 ? extent - 1 - start : start) / gap;
     next.view = omk_slice(model->view, axis, start, OMK_END, step);
     for (int64_t i = 0; i < count_of(&next); i++) {
         const int64_t index = start + i / inner % next.shape[axis] * step;
@@ -301,7 +301,7 @@ static void a_map_knows_its_runs(void **state)
     static int64_t rows[COUNT];
     for (int64_t i = 0; i < COUNT; i++)
         rows[i] = i / 8 * 11 + i % 8;
-    omk_array *parent = omk_array_new(device, OMK_F32, OMK_SHAPE(2 * COUNT, 5), NULL);
+    omk_array *parent = omk_array_new(device, OMK_F32, OMK_SHAPE(2L * COUNT, 5), NULL);
     omk_array *flat = omk_reshape(parent, OMK_SHAPE(-1));
     omk_array *points = omk_indexed(parent, COUNT, 1, rows), *numbers = omk_indexed(flat, COUNT, 1, rows);
     assert_true(map_run_share(points->map, 5) == 0.875 && map_run_share(points->map, 1) == 0);
