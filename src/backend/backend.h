@@ -59,9 +59,10 @@ struct dispatch {
     const int64_t *words; /* aligned to 64 bytes; both lists may change once the call returns */
     int64_t items;
     int lanes;     /* of an item; on a device 1 or the tile width */
+    int group;     /* if not 0, an item is instead a group of just this many threads, with barriers */
     int64_t bytes; /* about how many it reads and writes */
 
-    /* The shape of the points. For DIALECT_CHECK an item is a point, and they come in C order. */
+    /* The shape of the points. Code for DIALECT_CHECK names them by their places in C order. */
     int rank;
     const int64_t *shape;
 };

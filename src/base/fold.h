@@ -17,8 +17,8 @@ enum fold {
     FOLD_PRODUCT_SKIP_NAN,
     FOLD_MIN_SKIP_NAN,
     FOLD_MAX_SKIP_NAN,
-    /* For a parameter int64_t pair[2]: the pair with the least pair[0], and of those the least pair[1]. The
-     * two are stored in that order, so an array whose last axis has stride 0 receives just pair[1]. */
+    /* For a parameter int64_t pair[2]: the pair with the least pair[0], and of those the least pair[1]. It
+       always replaces, and the array's last axis has stride 0, so that it receives just pair[1]. */
     FOLD_LEAST_PAIR
 };
 

@@ -18,6 +18,7 @@ struct target {
     int alignment;  /* bytes */
     bool fp64;
     bool is_processor;     /* it runs neighbouring points in SIMD lanes, as a CPU does, and not as threads */
+    int group_limit;       /* threads, if a group cannot have GROUP_SIZE; else 0 */
     size_t argument_limit; /* bytes that a launch can pass by value */
     const char *name;      /* such as "cpu:native" */
     const char *identity;  /* all that decides whether compiled code suits it: features, flags, libraries */
@@ -27,6 +28,21 @@ struct target {
 };
 
 static inline bool runs_on_host(const struct target *target) { return target->dialect <= DIALECT_CHECK; }
+static inline bool has_threads_as_lanes(const struct target *target)
+{
+    return !runs_on_host(target) && !target->is_processor;
+}
+
+enum { GROUP_SIZE = 256, MAX_BUFFERS = 2 * OMK_MAX_ARGUMENTS };
+
+/* How many threads work together on a reduction: a power of two, and 1 where threads do not. */
+static inline int group_size(const struct target *target)
+{
+    int size = has_threads_as_lanes(target) ? GROUP_SIZE : 1;
+    while (target->group_limit > 0 && size > target->group_limit)
+        size /= 2;
+    return size;
+}
 
 /* Whether a launch passes its words by value, and not in device memory. */
 static inline bool words_fit(const struct target *target, int buffer_count, size_t word_count)

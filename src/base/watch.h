@@ -34,6 +34,8 @@ struct omk_watcher {
     void (*call_starts)(struct omk_watcher *self);
     void (*access)(struct omk_watcher *self, const void *address, size_t size, bool writes);
     void (*call_returned)(struct omk_watcher *self);
+    /* A combine has no call of `element`. This comes instead, before each store to its array. */
+    void (*folds)(struct omk_watcher *self, int operand, const void *address, bool replaces);
 };
 
 /* The code exports one of these by this name. */

@@ -10,7 +10,7 @@ extern const char prelude_watch[], prelude_check[];
 static int buffer_of(const struct printer *printer, int operand)
 {
     const struct form *forms = printer->variant->forms;
-    if (forms[operand].kind != OPERAND_ARRAY && forms[operand].kind != OPERAND_WHOLE)
+    if (forms[operand].kind == OPERAND_VALUE || forms[operand].kind == OPERAND_INDEX)
         return -1;
     int buffer = 0;
     for (int i = 0; i < forms[operand].owner; i++)
@@ -22,6 +22,7 @@ static void print_operand(struct printer *printer, int operand)
 {
     static const char *const kinds[] = {[OPERAND_ARRAY] = "LOCAL",
                                         [OPERAND_INDEX] = "LOCAL",
+                                        [OPERAND_TOTAL] = "LOCAL",
                                         [OPERAND_VALUE] = "VALUE",
                                         [OPERAND_WHOLE] = "WHOLE"};
     const struct parameter *parameter = &printer->parameters[operand];
@@ -31,8 +32,8 @@ static void print_operand(struct printer *printer, int operand)
         code_add(&shape, "%" PRId64 ", ", parameter->public.shape[axis]);
     print_line(printer,
                "{\"%s\", OMK_WATCHED_%s, %d, %d, %d, %d, %zu, %d, %d, (const int64_t[]){%s0}, %" PRId64 "},",
-               parameter->public.name, kinds[form->kind], is_read(parameter), is_written(parameter),
-               parameter->by_value, buffer_of(printer, operand), value_size(parameter),
+               parameter->public.name, kinds[form->kind], is_read(parameter) || form->fold,
+               is_written(parameter), parameter->by_value, buffer_of(printer, operand), value_size(parameter),
                type_table[form->type].size, parameter->public.rank, shape.text, parameter->components);
 }
 
@@ -61,7 +62,7 @@ void print_checked_start(struct printer *printer)
                "#define omk_function(...) (omk_watcher->call_starts(omk_watcher), " USER_PREFIX
                "%s(__VA_ARGS__))",
                printer->generation->loop->signature->function);
-    print_line(printer, "omk_watcher->point_starts(omk_watcher, item);");
+    print_line(printer, "omk_watcher->point_starts(omk_watcher, %s);", code_affine(printer, "number").text);
     for (int i = 0; i < printer->count; i++)
         if (printer->variant->forms[i].kind == OPERAND_WHOLE)
             print_line(printer, "omk_watcher->element(omk_watcher, %d, v%d);", i, i);
@@ -74,13 +75,12 @@ void print_checked_local(struct printer *printer, int operand)
     print_line(printer, "omk_type%d (*const local%d)%s = omk_watcher->local(omk_watcher, %d);", operand,
                operand, code_extents(parameter, 0).text, operand);
     print_line(printer, "#define v%d (*local%d)", operand, operand);
-    if (form->kind != OPERAND_ARRAY)
+    if (form->kind != OPERAND_ARRAY || form->fold)
         return;
-    for (int axis = 0; axis < parameter->public.rank; axis++)
-        print_line(printer, "for (omk_index c%d = 0; c%d < %" PRId64 "; c%d++)", axis, axis,
-                   parameter->public.shape[axis], axis);
+    print_component_loops(printer, parameter, "");
     print_line(printer, "omk_watcher->element(omk_watcher, %d, &a%d[at%d + %s]);", operand, form->owner,
                form->owner, code_component(printer, form->owner, -1).text);
+    print_component_loops_end(printer, parameter);
 }
 
 void print_checked_return(struct printer *printer)

@@ -29,23 +29,32 @@ static omk_status print_adapted_user_source(struct printer *printer)
     return status;
 }
 
+static bool has_groups(const struct printer *printer)
+{
+    return printer->variant->folded_rank > 0 && has_threads_as_lanes(printer->target);
+}
+
 static void print_head(struct printer *printer)
 {
+    const struct loop *loop = printer->generation->loop;
     struct words words = {0};
-    int buffers = 0;
-    loop_words(printer->generation->loop, &words);
-    print_line(printer, "OMK_ENTRY void " ENTRY_NAME "(");
+    loop_words(loop, &words);
+    print_line(printer, "%s void " ENTRY_NAME "(", has_groups(printer) ? "OMK_GROUP_ENTRY" : "OMK_ENTRY");
     for (int i = 0; i < printer->count; i++)
-        if (has_buffer(&printer->variant->forms[i], i)) {
+        if (has_buffer(form_of(printer, i), i))
             print_line(printer, "    OMK_WHOLE %s *%sa%d, /* %s */", code_element_type(printer, i).text,
                        printer->variant->aliased ? "" : "OMK_RESTRICT ", i,
                        printer->parameters[i].public.name);
-            buffers++;
-        }
-    const bool by_value = words_fit(printer->target, buffers, words.count);
+    for (int i = 0; i < printer->count; i++)
+        if (form_of(printer, i)->mapping != MAPPED_NOT)
+            print_line(printer, "    OMK_WHOLE const %s *OMK_RESTRICT m%d,",
+                       type_table[form_of(printer, i)->map_type].code_name, i);
+    const bool by_value = words_fit(printer->target, loop_buffer_count(loop), words.count);
     print_line(printer, by_value ? "    OMK_BY_VALUE struct omk_words words)"
                                  : "    OMK_WHOLE const struct omk_words *OMK_RESTRICT w)");
     print_line(printer, "{");
+    if (has_groups(printer))
+        print_group_memory(printer);
     if (by_value)
         print_line(printer, "const struct omk_words *const w = &words;");
 }
@@ -59,35 +68,57 @@ static void print_lane_loop(struct printer *printer)
         const int64_t components = printer->parameters[i].components;
         const bool is_tile =
             form->lanes == LANES_ADJACENT && (components == 1 || form->components == COMPONENTS_TILED);
-        if (owns_elements(printer, i) && (is_tile || form->lanes == LANES_PACKED))
+        if (owns_elements(printer, i) && form->mapping == MAPPED_NOT &&
+            (is_tile || form->lanes == LANES_PACKED))
             print_line(printer, "OMK_PREFETCH(a%d, %s, %d);", i, code_address(printer, i, NULL).text,
                        (int)components);
     }
     print_line(printer, "OMK_EACH_LANE(lane, %s, w->length) {", code_affine(printer, "start").text);
 }
 
-static void print_entry(struct printer *printer)
+/* `lane` is a thread's, unless that has been found and tested already. */
+static void print_points(struct printer *printer, const char *lane)
 {
     const bool has_lanes = printer->variant->block > 1;
-    print_head(printer);
-    print_uniform_values(printer);
-    print_line(printer, "OMK_EACH_ITEM(item, OMK_WORD(items)) {");
-    print_line(printer, "omk_index i0 = item;");
-    for (int axis = printer->variant->rank - 1; axis > 0; axis--) {
-        print_line(printer, "const omk_index i%d = (omk_index)((omk_count)i0 %% (omk_count)w->extent%d);",
-                   axis, axis);
-        print_line(printer, "i0 = (omk_index)((omk_count)i0 / (omk_count)w->extent%d);", axis);
-    }
     if (printer->target->is_processor) {
         print_lane_loop(printer);
-    } else if (has_lanes) {
-        print_line(printer, "const omk_index lane = OMK_LANE;");
+    } else if (has_lanes && lane) {
+        print_line(printer, "const omk_index lane = %s;", lane);
         print_line(printer, "if ((omk_count)(%s + lane) < (omk_count)w->length) {",
                    code_affine(printer, "start").text);
+    } else {
+        print_line(printer, "{");
     }
     print_addressed_point(printer, has_lanes ? "lane" : NULL);
-    if (has_lanes)
-        print_line(printer, "}");
+    print_line(printer, "}");
+}
+
+/* A thread with little to load needs the loads of several steps under way to keep the memory busy. */
+static void print_steps(struct printer *printer)
+{
+    enum { FEW_COMPONENTS = 6 };
+    const bool counts_lanes = has_groups(printer) && printer->variant->lanes_fold;
+    const bool unrolls = has_groups(printer) && loop_components(printer->generation->loop) <= FEW_COMPONENTS;
+    print_line(printer, "%s for (; step < stop; step += along) {",
+               unrolls ? "OMK_UNROLLED_A_LITTLE" : "OMK_ROLLED");
+    print_indices(printer, result_rank(printer), printer->variant->rank,
+                  counts_lanes ? "omk_quotient(step, OMK_BLOCK)" : "step");
+    print_points(printer, counts_lanes ? "omk_remainder(step, OMK_BLOCK)" : NULL);
+    print_line(printer, "}");
+}
+
+static void print_entry(struct printer *printer)
+{
+    print_head(printer);
+    print_uniform_values(printer);
+    print_line(printer, "%s(item, OMK_WORD(items)) {",
+               has_groups(printer) ? "OMK_EACH_GROUP" : "OMK_EACH_ITEM");
+    if (printer->variant->folded_rank > 0) {
+        print_chunk(printer, print_steps);
+    } else {
+        print_indices(printer, 0, printer->variant->rank, "item");
+        print_points(printer, "OMK_LANE");
+    }
     print_line(printer, "}");
     print_line(printer, "}");
 }
@@ -95,10 +126,13 @@ static void print_entry(struct printer *printer)
 omk_status print_device_program(struct printer *printer)
 {
     print_line(printer, "#define OMK_NARROW %d", printer->variant->narrow);
+    if (has_groups(printer))
+        print_line(printer, "#define OMK_GROUP %d", group_size(printer->target));
     for (size_t i = 0; i < COUNT_OF(*preludes) && preludes[printer->target->dialect][i]; i++)
         text_add(printer->out, preludes[printer->target->dialect][i]);
     const omk_status status = print_adapted_user_source(printer);
     print_words_struct(printer);
+    print_fold_functions(printer);
     print_entry(printer);
     return status;
 }

@@ -9,12 +9,7 @@
 #include "codegen/printer.h"
 
 extern const char prelude_common[], prelude_host[], prelude_elementary[], prelude_host_math[],
-    prelude_host_blocks[], prelude_host_math_names[];
-
-static const struct form *form_of(const struct printer *printer, int operand)
-{
-    return &printer->variant->forms[operand];
-}
+    prelude_host_blocks[], prelude_host_runs[], prelude_host_math_names[];
 
 /* The loop over lanes reaches these through one pointer. Wide outputs go through a stage all the same, to be
  * streamed. */
@@ -28,6 +23,8 @@ static bool is_interleaved(const struct printer *printer, int operand)
 
 static int64_t count_pointers(const struct printer *printer, int operand)
 {
+    if (form_of(printer, operand)->kind == OPERAND_TOTAL)
+        return printer->parameters[operand].components;
     return !owns_elements(printer, operand)   ? 0
            : is_interleaved(printer, operand) ? 1
                                               : printer->parameters[operand].components;
@@ -35,14 +32,14 @@ static int64_t count_pointers(const struct printer *printer, int operand)
 
 static bool is_staged(const struct printer *printer, int operand)
 {
-    const enum lanes lanes = form_of(printer, operand)->lanes;
-    return lanes == LANES_STRIDED || (lanes == LANES_PACKED && !is_interleaved(printer, operand));
+    const struct form *form = form_of(printer, operand);
+    return has_lane_strides(form) || (form->lanes == LANES_PACKED && !is_interleaved(printer, operand));
 }
 
 /* An element that was just read is in the cache already, so streaming it would gain nothing. */
 static bool may_stream(const struct printer *printer, int operand)
 {
-    return !elements_are_read(printer, operand) && form_of(printer, operand)->lanes != LANES_STRIDED &&
+    return !elements_are_read(printer, operand) && !has_lane_strides(form_of(printer, operand)) &&
            !is_interleaved(printer, operand);
 }
 
@@ -76,6 +73,8 @@ static struct code lane_element(const struct printer *printer, int operand, int6
 {
     const struct form *form = form_of(printer, operand);
     const char *lane = form->lanes == LANES_SAME ? "0" : "lane";
+    if (form->kind == OPERAND_TOTAL)
+        return code_of("a%d_%" PRId64 "[lane]", operand, component);
     if (is_interleaved(printer, operand))
         return code_of("a%d_0[%" PRId64 " * lane + %" PRId64 "]", operand,
                        printer->parameters[operand].components, component);
@@ -96,7 +95,10 @@ static void print_lanes_function(struct printer *printer)
         else if (kind == OPERAND_WHOLE)
             print_line(printer, "%s,", code_whole_pointer(printer, i, code_of("restrict v%d", i).text).text);
         for (int64_t c = 0; c < count_pointers(printer, i); c++)
-            print_line(printer, "%s *restrict a%d_%" PRId64 ",", code_element_type(printer, i).text, i, c);
+            print_line(
+                printer, "%s *restrict a%d_%" PRId64 ",",
+                (kind == OPERAND_TOTAL ? code_of("omk_total%d", i) : code_element_type(printer, i)).text, i,
+                c);
     }
     print_line(printer, "omk_i64 count)");
     printer->depth--;
@@ -115,6 +117,8 @@ static struct code lane_pointer(const struct printer *printer, int operand, int6
     const struct code in_stage = code_of("stage%d + %" PRId64, operand, component * printer->variant->block);
     const struct code in_array =
         code_of("at%d + %s", operand, code_component(printer, operand, component).text);
+    if (form_of(printer, operand)->kind == OPERAND_TOTAL)
+        return code_of("&%s", code_accumulator(printer, operand, component, "first").text);
     if (is_staged(printer, operand))
         return in_stage;
     if (!may_stream(printer, operand) || passage == PASSAGE_CACHED)
@@ -131,7 +135,7 @@ static void print_lanes_call(struct printer *printer, enum passage passage)
         const enum operand_kind kind = form_of(printer, i)->kind;
         if (kind == OPERAND_INDEX)
             print_line(printer, "%s,", code_address(printer, i, "first").text);
-        else if (kind != OPERAND_ARRAY)
+        else if (kind == OPERAND_VALUE || kind == OPERAND_WHOLE)
             print_line(printer, "v%d,", i);
         for (int64_t c = 0; c < count_pointers(printer, i); c++)
             print_line(printer, "%s,", lane_pointer(printer, i, c, passage).text);
@@ -141,21 +145,6 @@ static void print_lanes_call(struct printer *printer, enum passage passage)
 }
 
 /* ---- What comes before and after it ---- */
-
-static void print_strided_moves(struct printer *printer, int operand, bool to_stage)
-{
-    print_line(printer, "OMK_ROLLED for (omk_i64 lane = 0; lane < count; lane++) {");
-    print_line(printer, "%s *const point = a%d + (%s);", code_element_type(printer, operand).text, operand,
-               code_address(printer, operand, "(first + lane)").text);
-    for (int64_t c = 0; c < printer->parameters[operand].components; c++) {
-        const struct code staged =
-            code_of("stage%d[%" PRId64 " + lane]", operand, c * printer->variant->block);
-        const struct code element = code_of("point[%s]", code_component(printer, operand, c).text);
-        print_line(printer, "%s = %s;", to_stage ? staged.text : element.text,
-                   to_stage ? element.text : staged.text);
-    }
-    print_line(printer, "}");
-}
 
 static void print_prefetch(struct printer *printer, int operand)
 {
@@ -180,9 +169,10 @@ static void print_before_lanes(struct printer *printer, int operand, enum passag
 {
     const enum lanes lanes = form_of(printer, operand)->lanes;
     const bool read = elements_are_read(printer, operand);
-    if (lanes == LANES_STRIDED) {
+    if (has_lane_strides(form_of(printer, operand))) {
+        print_mapped_prefetch(printer, operand);
         if (read)
-            print_strided_moves(printer, operand, true);
+            print_staged_moves(printer, operand, true, passage != PASSAGE_SHORT);
         return;
     }
     print_line(printer, "%s *const at%d = a%d + (%s);", code_element_type(printer, operand).text, operand,
@@ -201,8 +191,8 @@ static void print_after_lanes(struct printer *printer, int operand, enum passage
     const int64_t components = printer->parameters[operand].components;
     const bool streams = may_stream(printer, operand) && passage != PASSAGE_CACHED,
                is_short = passage == PASSAGE_SHORT;
-    if (lanes == LANES_STRIDED)
-        print_strided_moves(printer, operand, false);
+    if (has_lane_strides(form_of(printer, operand)))
+        print_staged_moves(printer, operand, false, !is_short);
     else if (is_staged(printer, operand))
         print_line(printer, "%s(at%d, stage%d, %" PRId64 ", count%s);",
                    code_packing(printer, operand, "pack", passage).text, operand, operand, components,
@@ -245,7 +235,8 @@ static void print_blocks(struct printer *printer)
 {
     const int last = printer->variant->rank - 1;
     print_line(printer, "const omk_i64 from = i%d, start = %s;", last, code_affine(printer, "start").text);
-    print_line(printer, "const omk_i64 run = omk_whole_blocks(start, w->start_by%d, w->length, stop - from);",
+    print_line(printer,
+               "const omk_i64 run = omk_whole_blocks(start, w->start_by%d, w->length, row_end - from);",
                last);
     print_line(printer, "if (run == 0) {");
     print_line(printer, "const omk_i64 lanes = OMK_BLOCK, first = start < 0 ? -start : 0;");
@@ -261,7 +252,6 @@ static void print_blocks(struct printer *printer)
 
 static void print_stages(struct printer *printer)
 {
-
     for (int i = 0; i < printer->count; i++)
         if (owns_elements(printer, i) && (is_staged(printer, i) || may_stream(printer, i)))
             print_line(printer, "_Alignas(64) %s stage%d[%" PRId64 " * OMK_BLOCK];",
@@ -272,59 +262,92 @@ static void print_stages(struct printer *printer)
 
 static void print_single_point(struct printer *printer)
 {
-    if (printer->target->dialect == DIALECT_CHECK) {
-        print_line(printer, "const omk_i64 item = row + i%d;", printer->variant->rank - 1);
+    if (printer->target->dialect == DIALECT_CHECK)
         print_checked_start(printer);
-    }
     print_addressed_point(printer, NULL);
     print_line(printer, "i%d++;", printer->variant->rank - 1);
 }
 
-static void print_entry(struct printer *printer)
+/* Runs a range of the axes from `first` on, counted in C order. */
+static void print_range(struct printer *printer, int first, const char *begin, const char *end)
 {
     const int last = printer->variant->rank - 1;
+    print_indices(printer, first, last + 1, begin);
+    print_line(printer, "for (omk_i64 row = %s - i%d; row < %s; row += w->extent%d) {", begin, last, end,
+               last);
+    print_line(printer, "for (const omk_i64 row_end = omk_least(%s - row, w->extent%d); i%d < row_end;) {",
+               end, last, last);
+    (printer->variant->block > 1 ? print_blocks : print_single_point)(printer);
+    print_line(printer, "}");
+    for (int axis = last; axis > first; axis--) {
+        print_line(printer, "i%d = 0;", axis);
+        print_line(printer, "if (++i%d < w->extent%d) continue;", axis - 1, axis - 1);
+    }
+    print_line(printer, "}");
+}
+
+static void print_steps(struct printer *printer)
+{
+    print_range(printer, result_rank(printer), "step", "stop");
+}
+
+static void print_buffers(struct printer *printer)
+{
+    int buffer = 0;
+    for (int i = 0; i < printer->count; i++)
+        if (has_buffer(form_of(printer, i), i))
+            print_line(printer, "%s *const a%d = buffers[%d]; /* %s */", code_element_type(printer, i).text,
+                       i, buffer++, printer->parameters[i].public.name);
+    for (int i = 0; i < printer->count; i++)
+        if (form_of(printer, i)->mapping != MAPPED_NOT)
+            print_line(printer, "const %s *const m%d = buffers[%d];",
+                       type_table[form_of(printer, i)->map_type].code_name, i, buffer++);
+}
+
+static void print_entry(struct printer *printer)
+{
     const bool has_blocks = printer->variant->block > 1;
     print_line(printer, "OMK_ENTRY void " ENTRY_NAME
                         "(void *const *buffers, const struct omk_words *given, omk_i64 begin, omk_i64 end)");
     print_line(printer, "{");
     print_line(printer, "const struct omk_words words = *given, *const w = &words;");
-    for (int i = 0, buffer = 0; i < printer->count; i++)
-        if (has_buffer(form_of(printer, i), i))
-            print_line(printer, "%s *const a%d = buffers[%d]; /* %s */", code_element_type(printer, i).text,
-                       i, buffer++, printer->parameters[i].public.name);
+    print_buffers(printer);
     print_uniform_values(printer);
     if (has_blocks)
         print_stages(printer);
-
-    print_line(printer, "omk_i64 i0 = begin;");
-    for (int axis = last; axis > 0; axis--)
-        print_line(printer, "omk_i64 i%d = i0 %% w->extent%d; i0 /= w->extent%d;", axis, axis, axis);
-    print_line(printer, "for (omk_i64 row = begin - i%d; row < end; row += w->extent%d) {", last, last);
-    print_line(printer, "for (const omk_i64 stop = omk_least(end - row, w->extent%d); i%d < stop;) {", last,
-               last);
-    (has_blocks ? print_blocks : print_single_point)(printer);
-    print_line(printer, "}");
-    for (int axis = last; axis > 0; axis--) {
-        print_line(printer, "i%d = 0;", axis);
-        print_line(printer, "if (++i%d < w->extent%d) continue;", axis - 1, axis - 1);
+    if (printer->variant->folded_rank > 0) {
+        print_line(printer, "for (omk_i64 item = begin; item < end; item++) {");
+        print_chunk(printer, print_steps);
+        print_line(printer, "}");
+    } else {
+        print_range(printer, 0, "begin", "end");
     }
-    print_line(printer, "}");
     if (has_blocks)
         print_line(printer, "if (w->streaming) omk_fence();");
     print_line(printer, "}");
 }
 
+static bool has_runs(const struct printer *printer)
+{
+    for (int i = 0; i < printer->count; i++)
+        if (form_of(printer, i)->lanes >= LANES_RUNS)
+            return true;
+    return false;
+}
+
 void print_host_program(struct printer *printer)
 {
-
-    const char *const preludes[] = {prelude_host,       prelude_common,    prelude_host_blocks,
-                                    prelude_elementary, prelude_host_math, prelude_host_math_names};
+    const char *const preludes[] = {prelude_host,           prelude_common,
+                                    prelude_host_blocks,    has_runs(printer) ? prelude_host_runs : "",
+                                    prelude_elementary,     prelude_host_math,
+                                    prelude_host_math_names};
     for (size_t i = 0; i < COUNT_OF(preludes); i++)
         text_add(printer->out, preludes[i]);
     if (printer->target->dialect == DIALECT_CHECK)
         print_check_prelude(printer);
     print_user_source(printer);
     print_words_struct(printer);
+    print_fold_functions(printer);
     if (printer->variant->block > 1)
         print_lanes_function(printer);
     print_entry(printer);

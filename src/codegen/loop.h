@@ -2,19 +2,28 @@
  *
  * A loop is a nest of axes over items. An item is a block of consecutive points along one point axis, the
  * lane axis; with a block of 1 it is a point. Every address is an affine function of the nest's indices and
- * the lane, so the order of the axes and which of them counts the blocks are run-time values. */
+ * the lane, so the order of the axes and which of them counts the blocks are run-time values. An indexed view
+ * adds an offset from its map, at another such function.
+ *
+ * A loop that folds has the axes that it folds over last. Their indices together are a step, and those of the
+ * others a result. Its items are chunks: a range of steps of one result, or on a GPU of a few. */
 #ifndef CODEGEN_LOOP_H
 #define CODEGEN_LOOP_H
 
+#include "base/fold.h"
 #include "base/target.h"
 #include "base/text.h"
 #include "lang/signature.h"
+
+/* A loop that folds has an axis to fold over, even if the points have none. */
+enum { MAX_NEST = OMK_MAX_RANK + 1 };
 
 enum operand_kind {
     OPERAND_ARRAY, /* a point's components come from an array */
     OPERAND_INDEX, /* the point's index along an axis */
     OPERAND_VALUE, /* a number or a struct */
-    OPERAND_WHOLE  /* an array that is passed in place */
+    OPERAND_WHOLE, /* an array that is passed in place */
+    OPERAND_TOTAL  /* points are folded into accumulators, which reach the array at the end of a chunk */
 };
 
 /* How the points of one item lie. */
@@ -22,8 +31,13 @@ enum lanes {
     LANES_SAME,     /* all at one place */
     LANES_ADJACENT, /* one element apart */
     LANES_PACKED,   /* each point's components together, and the points back to back */
-    LANES_STRIDED   /* any other way */
+    LANES_STRIDED,  /* any other way */
+    LANES_RUNS,     /* where a map says, which is mostly adjacent */
+    LANES_PACKED_RUNS
 };
+
+/* What picks an entry of an indexed view's map. */
+enum mapping { MAPPED_NOT, MAPPED_BY_POINT, MAPPED_BY_COMPONENT };
 
 /* How the components of one point lie. */
 enum components {
@@ -39,18 +53,28 @@ struct form {
     uint8_t kind, type, lanes, components, baking;
     bool has_tile_term; /* its tiles are not the loop's blocks, so each point's place is worked out */
     uint8_t owner;      /* the operand whose elements it uses: itself, or an output on the same view */
+    uint8_t mapping, map_type;
+    uint8_t fold, fold_type; /* how a combine's values meet, and as what */
+    bool replaces;           /* a combine that is no total does not read its elements */
 };
 
 /* offset + the sum of index * stride over the nest + lane * lane_stride */
 struct affine {
-    int64_t offset, strides[OMK_MAX_RANK], lane_stride;
+    int64_t offset, strides[MAX_NEST], lane_stride;
 };
 
 struct operand {
     void *buffer;          /* of an array */
     struct affine address; /* in elements; of an index, the value itself */
     int64_t component_strides[OMK_MAX_RANK];
-    int64_t ahead; /* how many bytes beyond a block to prefetch; 0 for none */
+    int64_t ahead; /* how many bytes beyond a block to prefetch, or entries of a map; 0 for none */
+
+    void *map;
+    struct affine entry;
+    int64_t component_entries[OMK_MAX_RANK], last_entry;
+
+    int64_t chunk_stride; /* of a total */
+    bool replaces;        /* a total does not read its elements */
 
     /* A tile term adds position / width * tile_stride + position % width to the address. */
     struct affine position;
@@ -63,21 +87,37 @@ struct operand {
 /* With the values that are baked, this is all that tells one kernel's programs apart. */
 struct variant {
     uint16_t block;
-    uint8_t rank;
+    uint8_t rank, folded_rank;
+    bool lanes_fold; /* the lane axis is folded over */
     bool aliased;    /* a writable whole array overlaps another argument */
     bool narrow;     /* 32 bits are enough for its indices */
+    bool numbers_points;
     bool prefetches; /* its arrays have a word that says how far ahead */
     struct form forms[OMK_MAX_ARGUMENTS];
 };
 
+/* On a GPU, results and steps count lanes too. An item is a group of threads, of which `along` share each
+ * result and take its steps in turn. */
+struct folding {
+    int64_t results, steps, chunks;
+    int64_t depth; /* steps of a chunk */
+    int64_t along;
+    bool along_is_fastest; /* neighbouring threads have neighbouring steps, and not results */
+};
+
+/* This many steps are added plainly, as in NumPy's pairwise sum. Their totals are added with compensation. */
+enum { LEAF_STEPS = 16 };
+
 struct loop {
     const struct signature *signature;
     struct variant variant;
-    int64_t extents[OMK_MAX_RANK]; /* of the nest, the fastest last */
-    int64_t items;                 /* their product */
-    struct affine lane;            /* a point's index on the lane axis; only 0 to length - 1 are points */
+    int64_t extents[MAX_NEST]; /* of the nest, the fastest last */
+    int64_t items;             /* their product, unless it folds */
+    struct affine lane;        /* a point's index on the lane axis; only 0 to length - 1 are points */
     int64_t length;
     bool streaming; /* the data is too large for the caches */
+    struct folding folding;
+    struct affine number; /* a point's place in C order, if the variant numbers them */
     struct operand operands[OMK_MAX_ARGUMENTS];
 };
 
@@ -96,15 +136,23 @@ static inline bool has_own_elements(const struct form *form, int operand)
 {
     return form->kind == OPERAND_ARRAY && form->owner == operand;
 }
-/* Operands that have one give the launch's buffers, in their order. */
+static inline bool reads_elements(const struct form *form, const struct parameter *parameter)
+{
+    return form->fold ? !form->replaces : is_read(parameter);
+}
+static inline bool has_lane_strides(const struct form *form) { return form->lanes >= LANES_STRIDED; }
+/* Operands that have one give the launch's buffers, in their order. Their maps come after those. */
 static inline bool has_buffer(const struct form *form, int operand)
 {
-    return form->kind == OPERAND_WHOLE || has_own_elements(form, operand);
+    return form->kind == OPERAND_WHOLE || form->kind == OPERAND_TOTAL || has_own_elements(form, operand);
 }
+/* The same fold, but for skipping NaN. */
+enum fold fold_with_nan(enum fold fold);
 size_t value_size(const struct parameter *parameter);
 
-/* The components of all operands that are arrays. */
+/* The components of all operands that are arrays or totals. */
 int64_t loop_components(const struct loop *loop);
+int loop_buffer_count(const struct loop *loop);
 
 /* A launch passes everything that is not baked as a list of 64-bit words. */
 struct words {

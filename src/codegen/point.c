@@ -97,17 +97,28 @@ static void print_load(struct printer *printer, int index, const char *local, co
                element);
 }
 
+static void print_identity(struct printer *printer, int index, const char *local, const char *element)
+{
+    (void)element;
+    print_line(printer, "%s = %s;", local, code_local_identity(printer, index).text);
+}
+
 static void print_store(struct printer *printer, int index, const char *local, const char *element)
 {
     const struct parameter *parameter = &printer->parameters[index];
-    const omk_type type = printer->variant->forms[index].type;
+    const struct form *form = form_of(printer, index);
+    const struct type_info *type = &type_table[form->type];
+    if (form->kind == OPERAND_TOTAL)
+        print_line(printer, "%s = %s;", element, code_fold(printer, index, element, local).text);
+    else if (form->fold)
+        print_folded_store(printer, index, element, local, form->replaces ? "1" : "0");
     /* A round trip through a narrower type would change a value that the function left alone. */
-    if (is_read(parameter) && type_table[type].size > type_table[parameter->public.type].size)
+    else if (is_read(parameter) && type->size > type_table[parameter->public.type].size)
         print_line(printer, "%s = %s(%s, (omk_type%d)%s) ? %s : (%s)%s;", element,
-                   type == OMK_F64 ? "omk_same_float" : "OMK_SAME", local, index, element, element,
-                   type_table[type].code_name, local);
+                   form->type == OMK_F64 ? "omk_same_float" : "OMK_SAME", local, index, element, element,
+                   type->code_name, local);
     else
-        print_line(printer, "%s = (%s)%s;", element, type_table[type].code_name, local);
+        print_line(printer, "%s = (%s)%s;", element, type->code_name, local);
 }
 
 static void print_moves(struct printer *printer, int index, element_function *element, move_function *move)
@@ -120,18 +131,24 @@ static void print_moves(struct printer *printer, int index, element_function *el
                  element(printer, owner, component).text);
         return;
     }
-    for (int axis = 0; axis < parameter->public.rank; axis++)
-        print_line(printer, "OMK_ROLLED for (omk_index c%d = 0; c%d < %" PRId64 "; c%d++) {", axis, axis,
-                   parameter->public.shape[axis], axis);
+    print_component_loops(printer, parameter, "OMK_ROLLED");
     move(printer, index, code_local(parameter, index, -1).text, element(printer, owner, -1).text);
-    for (int axis = 0; axis < parameter->public.rank; axis++)
-        print_line(printer, "}");
+    print_component_loops_end(printer, parameter);
+}
+
+static void print_stores(struct printer *printer, int index, element_function *element)
+{
+    if (form_of(printer, index)->fold == FOLD_LEAST_PAIR)
+        print_line(printer, "OMK_FOLD_PAIR(%s, %s, v%d[0], v%d[1]);", element(printer, index, 0).text,
+                   element(printer, index, 1).text, index, index);
+    else
+        print_moves(printer, index, element, print_store);
 }
 
 static bool has_local(const struct printer *printer, int index)
 {
     const enum operand_kind kind = printer->variant->forms[index].kind;
-    return kind == OPERAND_ARRAY || kind == OPERAND_INDEX;
+    return kind == OPERAND_ARRAY || kind == OPERAND_INDEX || kind == OPERAND_TOTAL;
 }
 
 static struct code code_argument(const struct printer *printer, int index)
@@ -162,14 +179,18 @@ static struct code addressed_element(const struct printer *printer, int operand,
 {
     if (printer->variant->forms[operand].kind == OPERAND_INDEX)
         return code_of("at%d", operand);
+    if (printer->variant->forms[operand].kind == OPERAND_TOTAL)
+        return code_accumulator(printer, operand, component, "lane");
     return code_of("a%d[at%d + %s]", operand, operand, code_component(printer, operand, component).text);
 }
 
 void print_addressed_point(struct printer *printer, const char *lane)
 {
     for (int i = 0; i < printer->count; i++)
-        if (owns_elements(printer, i) || printer->variant->forms[i].kind == OPERAND_INDEX)
+        if (owns_elements(printer, i) || printer->variant->forms[i].kind == OPERAND_INDEX) {
             print_line(printer, "const omk_index at%d = %s;", i, code_address(printer, i, lane).text);
+            print_entry_of_point(printer, i, lane);
+        }
     print_point(printer, addressed_element);
 }
 
@@ -184,7 +205,9 @@ void print_point(struct printer *printer, element_function *element)
         else
             print_line(printer, "omk_type%d v%d%s; /* %s */", i, i, code_extents(parameter, 0).text,
                        parameter->public.name);
-        if (is_read(parameter))
+        if (form_of(printer, i)->fold)
+            print_moves(printer, i, element, print_identity);
+        else if (is_read(parameter))
             print_moves(printer, i, element, print_load);
     }
     print_call(printer);
@@ -192,5 +215,5 @@ void print_point(struct printer *printer, element_function *element)
         print_checked_return(printer);
     for (int i = 0; i < printer->count; i++)
         if (has_local(printer, i) && is_written(&printer->parameters[i]))
-            print_moves(printer, i, element, print_store);
+            print_stores(printer, i, element);
 }

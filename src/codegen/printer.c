@@ -44,57 +44,136 @@ void print_location(struct printer *printer, const char *file, int line)
     print_blank(printer);
 }
 
-struct code code_affine(const struct printer *printer, const char *name)
+static struct code code_affine_over(const char *name, int rank)
 {
     struct code code = code_of("OMK_WORD(%s)", name);
-    for (int axis = 0; axis < printer->variant->rank; axis++)
+    for (int axis = 0; axis < rank; axis++)
         code_add(&code, " + i%d * OMK_WORD(%s_by%d)", axis, name, axis);
+    return code;
+}
+
+struct code code_affine(const struct printer *printer, const char *name)
+{
+    return code_affine_over(name, printer->variant->rank);
+}
+
+struct code code_result_affine(const struct printer *printer, const char *name)
+{
+    return code_affine_over(name, result_rank(printer));
+}
+
+void print_indices(struct printer *printer, int first, int end, const char *number)
+{
+    if (first < end)
+        print_line(printer, "omk_index i%d = %s;", first, number);
+    for (int axis = end - 1; axis > first; axis--) {
+        print_line(printer, "omk_index i%d = omk_remainder(i%d, OMK_WORD(extent%d));", axis, first, axis);
+        print_line(printer, "i%d = omk_quotient(i%d, OMK_WORD(extent%d));", first, first, axis);
+    }
+}
+
+/* One of an operand's affines, such as "at", with the lane's term if that is a word. */
+static struct code code_term(const struct printer *printer, int operand, const char *term, const char *lane)
+{
+    const struct form *form = form_of(printer, operand);
+    const struct code name = code_of("a%d_%s", operand, term);
+    struct code code = (form->kind == OPERAND_TOTAL ? code_result_affine : code_affine)(printer, name.text);
+    if (lane && has_lane_strides(form))
+        code_add(&code, " + %s * OMK_WORD(%s_by_lane)", lane, name.text);
+    return code;
+}
+
+struct code code_entry(const struct printer *printer, int operand, const char *lane)
+{
+    return code_term(printer, operand, "entry", lane);
+}
+
+struct code code_unmapped_address(const struct printer *printer, int operand, const char *lane)
+{
+    const struct form *form = form_of(printer, operand);
+    struct code code = code_term(printer, operand, "at", lane);
+    if (lane && form->lanes == LANES_ADJACENT)
+        code_add(&code, " + %s", lane);
+    else if (lane && form->lanes == LANES_PACKED)
+        code_add(&code, " + %s * %" PRId64, lane, printer->parameters[operand].components);
+    if (form->has_tile_term)
+        code_add(&code, " + omk_in_tiles(%s, OMK_WORD(a%d_tile))",
+                 code_term(printer, operand, "position", lane).text, operand);
     return code;
 }
 
 struct code code_address(const struct printer *printer, int operand, const char *lane)
 {
-    const struct form *form = &printer->variant->forms[operand];
-    struct code code = code_affine(printer, code_of("a%d_at", operand).text);
-    if (lane && form->lanes == LANES_ADJACENT)
-        code_add(&code, " + %s", lane);
-    else if (lane && form->lanes == LANES_PACKED)
-        code_add(&code, " + %s * %" PRId64, lane, printer->parameters[operand].components);
-    else if (lane && form->lanes == LANES_STRIDED)
-        code_add(&code, " + %s * OMK_WORD(a%d_at_by_lane)", lane, operand);
+    struct code code = code_unmapped_address(printer, operand, lane);
+    if (form_of(printer, operand)->mapping == MAPPED_BY_POINT)
+        code_add(&code, " + (omk_index)m%d[%s]", operand, code_entry(printer, operand, lane).text);
+    return code;
+}
 
-    if (form->has_tile_term) {
-        code_add(&code, " + omk_in_tiles(%s",
-                 code_affine(printer, code_of("a%d_position", operand).text).text);
-        if (lane && form->lanes == LANES_STRIDED)
-            code_add(&code, " + %s * OMK_WORD(a%d_position_by_lane)", lane, operand);
-        code_add(&code, ", OMK_WORD(a%d_tile))", operand);
+void print_entry_of_point(struct printer *printer, int operand, const char *lane)
+{
+    if (form_of(printer, operand)->mapping == MAPPED_BY_COMPONENT)
+        print_line(printer, "const omk_index entry%d = %s;", operand,
+                   code_entry(printer, operand, lane).text);
+}
+
+struct code code_component_number(const struct parameter *parameter, int64_t component, int64_t unit)
+{
+    if (component >= 0 || parameter->public.rank == 0)
+        return code_of("%" PRId64, larger(component, 0) * unit);
+    struct code code = {""};
+    int64_t inner = parameter->components;
+    for (int axis = 0; axis < parameter->public.rank; axis++) {
+        inner /= parameter->public.shape[axis];
+        code_add(&code, "%sc%d * %" PRId64, axis > 0 ? " + " : "", axis, inner * unit);
     }
     return code;
 }
 
-struct code code_component(const struct printer *printer, int operand, int64_t component)
+/* The sum of a component's indices times the words with that name. */
+static struct code code_by_words(const struct printer *printer, int operand, const char *name,
+                                 int64_t component)
 {
     const struct parameter *parameter = &printer->parameters[operand];
-    const enum components components = printer->variant->forms[operand].components;
-    const int64_t unit = components == COMPONENTS_TILED ? printer->target->tile_width : 1;
-    if (component == 0 || parameter->components == 1 || (component > 0 && components != COMPONENTS_STRIDED))
-        return code_of("%" PRId64, larger(component, 0) * unit);
-
     struct code code = {""};
     int64_t inner = parameter->components;
     for (int axis = 0; axis < parameter->public.rank; axis++) {
         inner /= parameter->public.shape[axis];
         const int64_t index = component / inner % parameter->public.shape[axis];
         const char *plus = *code.text ? " + " : "";
-        if (component < 0 && components != COMPONENTS_STRIDED)
-            code_add(&code, "%sc%d * %" PRId64, plus, axis, inner * unit);
-        else if (component < 0)
-            code_add(&code, "%sc%d * OMK_WORD(a%d_component%d)", plus, axis, operand, axis);
+        if (component < 0)
+            code_add(&code, "%sc%d * OMK_WORD(a%d_%s%d)", plus, axis, operand, name, axis);
         else if (index > 0)
-            code_add(&code, "%s%" PRId64 " * OMK_WORD(a%d_component%d)", plus, index, operand, axis);
+            code_add(&code, "%s%" PRId64 " * OMK_WORD(a%d_%s%d)", plus, index, operand, name, axis);
     }
+    return *code.text ? code : code_of("0");
+}
+
+struct code code_component(const struct printer *printer, int operand, int64_t component)
+{
+    const struct form *form = form_of(printer, operand);
+    struct code code =
+        form->components == COMPONENTS_STRIDED
+            ? code_by_words(printer, operand, "component", component)
+            : code_component_number(&printer->parameters[operand], component,
+                                    form->components == COMPONENTS_TILED ? printer->target->tile_width : 1);
+    if (form->mapping == MAPPED_BY_COMPONENT)
+        code_add(&code, " + (omk_index)m%d[entry%d + %s]", operand, operand,
+                 code_by_words(printer, operand, "component_entry", component).text);
     return code;
+}
+
+void print_component_loops(struct printer *printer, const struct parameter *parameter, const char *pragma)
+{
+    for (int axis = 0; axis < parameter->public.rank; axis++)
+        print_line(printer, "%s for (omk_index c%d = 0; c%d < %" PRId64 "; c%d++) {", pragma, axis, axis,
+                   parameter->public.shape[axis], axis);
+}
+
+void print_component_loops_end(struct printer *printer, const struct parameter *parameter)
+{
+    for (int axis = 0; axis < parameter->public.rank; axis++)
+        print_line(printer, "}");
 }
 
 struct code code_extents(const struct parameter *parameter, int first_axis)
@@ -114,7 +193,8 @@ struct code code_element_type(const struct printer *printer, int operand)
 bool elements_are_read(const struct printer *printer, int operand)
 {
     for (int i = 0; i < printer->count; i++)
-        if (printer->variant->forms[i].owner == operand && is_read(&printer->parameters[i]))
+        if (form_of(printer, i)->owner == operand &&
+            reads_elements(form_of(printer, i), &printer->parameters[i]))
             return true;
     return false;
 }

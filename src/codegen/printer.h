@@ -1,5 +1,6 @@
 /* What the generators share. In generated code operand 3 is `a3` (its elements), `v3` (one point's value) and
- * `omk_type3` (its parameter's type); the nest's indices are `i0`, `i1` and so on; and the words are `w`. */
+ * `omk_type3` (its parameter's type), with `m3` for its map; the nest's indices are `i0`, `i1` and so on; and
+ * the words are `w`. */
 #ifndef CODEGEN_PRINTER_H
 #define CODEGEN_PRINTER_H
 
@@ -18,7 +19,7 @@ struct printer {
 
 /* A piece of C. None holds a user's text, so the size is enough for any. */
 struct code {
-    char text[1536];
+    char text[3072];
 };
 struct code code_of(const char *format, ...) PRINTF_LIKE(1, 2);
 void code_add(struct code *code, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -30,15 +31,37 @@ void print_location(struct printer *printer, const char *file, int line);
 
 /* An affine of the words at the nest's indices, without its lane term; `name` is such as "a3_at". */
 struct code code_affine(const struct printer *printer, const char *name);
+/* The same over the axes that are not folded. */
+struct code code_result_affine(const struct printer *printer, const char *name);
+/* Declares the indices of the axes from `first` to before `end`, from their number in C order. */
+void print_indices(struct printer *printer, int first, int end, const char *number);
+
 /* An array's or an index's address for lane `lane`; NULL for lane 0. */
 struct code code_address(const struct printer *printer, int operand, const char *lane);
+struct code code_unmapped_address(const struct printer *printer, int operand, const char *lane);
+struct code code_entry(const struct printer *printer, int operand, const char *lane);
+/* Declares entry<i>, if code_component needs it. */
+void print_entry_of_point(struct printer *printer, int operand, const char *lane);
 /* How far a component lies from its point's address. It is -1 for the one at the indices c0, c1 and so on. */
 struct code code_component(const struct printer *printer, int operand, int64_t component);
+/* A component's number in C order, times `unit`. */
+struct code code_component_number(const struct parameter *parameter, int64_t component, int64_t unit);
+/* Opens a loop over c0, c1 and so on, or closes it. */
+void print_component_loops(struct printer *printer, const struct parameter *parameter, const char *pragma);
+void print_component_loops_end(struct printer *printer, const struct parameter *parameter);
 /* The declared extents, such as "[3][5]", from that axis on. */
 struct code code_extents(const struct parameter *parameter, int first_axis);
 /* The type of the elements in an operand's array, const unless it is written. */
 struct code code_element_type(const struct printer *printer, int operand);
 
+static inline const struct form *form_of(const struct printer *printer, int operand)
+{
+    return &printer->variant->forms[operand];
+}
+static inline int result_rank(const struct printer *printer)
+{
+    return printer->variant->rank - printer->variant->folded_rank;
+}
 static inline bool owns_elements(const struct printer *printer, int operand)
 {
     return has_own_elements(&printer->variant->forms[operand], operand);
@@ -61,6 +84,29 @@ void print_point(struct printer *printer, element_function *element);
 
 /* The same for the point at the nest's indices and that lane, straight from the arrays. */
 void print_addressed_point(struct printer *printer, const char *lane);
+
+/* fold.c: how a combine's values meet. */
+void print_fold_functions(struct printer *printer);
+struct code code_identity(const struct printer *printer, enum fold fold, omk_type type);
+/* What a combine's local starts as. */
+struct code code_local_identity(const struct printer *printer, int operand);
+/* Folds a value into an accumulator of its own type. */
+struct code code_fold(const struct printer *printer, int operand, const char *accumulator, const char *value);
+/* Folds a value into an element of the array, or into the identity if the condition `replaces` holds. */
+void print_folded_store(struct printer *printer, int operand, const char *element, const char *value,
+                        const char *replaces);
+
+/* total.c: an item of a loop that folds. */
+/* The accumulator of a component, at `lane` where each lane has its own. */
+struct code code_accumulator(const struct printer *printer, int operand, int64_t component, const char *lane);
+/* `print_steps` prints a loop from `step` to before `stop`, by `along`. */
+void print_chunk(struct printer *printer, void (*print_steps)(struct printer *printer));
+/* What a GPU's kernel declares for that, outside all loops. */
+void print_group_memory(struct printer *printer);
+
+/* host_stage.c: moves between a block's stage and an array whose lanes have strides or a map. */
+void print_staged_moves(struct printer *printer, int operand, bool to_stage, bool is_whole_block);
+void print_mapped_prefetch(struct printer *printer, int operand);
 
 /* host.c and device.c: the two generators. */
 void print_host_program(struct printer *printer);

@@ -15,9 +15,17 @@ int64_t loop_components(const struct loop *loop)
 {
     int64_t total = 0;
     for (int i = 0; i < loop->signature->parameter_count; i++)
-        if (loop->variant.forms[i].kind == OPERAND_ARRAY)
+        if (loop->variant.forms[i].kind == OPERAND_ARRAY || loop->variant.forms[i].kind == OPERAND_TOTAL)
             total += loop->signature->parameters[i].components;
     return total;
+}
+
+int loop_buffer_count(const struct loop *loop)
+{
+    int count = 0;
+    for (int i = 0; i < loop->signature->parameter_count; i++)
+        count += has_buffer(&loop->variant.forms[i], i) + (loop->variant.forms[i].mapping != MAPPED_NOT);
+    return count;
 }
 
 /* The field's name is "a<operand>_<name><suffix><axis>", without the numbers that are negative. */
@@ -52,7 +60,7 @@ static void put_array(struct words *words, const struct loop *loop, int index)
 {
     const struct form *form = &loop->variant.forms[index];
     const struct operand *operand = &loop->operands[index];
-    const bool strided = form->lanes == LANES_STRIDED;
+    const bool strided = has_lane_strides(form);
     put_affine(words, loop, &operand->address, index, "at", strided);
     if (loop->variant.prefetches && form->kind == OPERAND_ARRAY)
         put(words, operand->ahead, index, "ahead", "", -1);
@@ -60,9 +68,29 @@ static void put_array(struct words *words, const struct loop *loop, int index)
         put_affine(words, loop, &operand->position, index, "position", strided);
         put(words, operand->tile_stride, index, "tile", "", -1);
     }
-    if (form->components == COMPONENTS_STRIDED)
-        for (int axis = 0; axis < loop->signature->parameters[index].public.rank; axis++)
+    if (form->mapping != MAPPED_NOT) {
+        put_affine(words, loop, &operand->entry, index, "entry", strided);
+        put(words, operand->last_entry, index, "last_entry", "", -1);
+    }
+    if (form->kind == OPERAND_TOTAL) {
+        put(words, operand->chunk_stride, index, "at_by_chunk", "", -1);
+        put(words, operand->replaces, index, "replaces", "", -1);
+    }
+    for (int axis = 0; axis < loop->signature->parameters[index].public.rank; axis++) {
+        if (form->components == COMPONENTS_STRIDED)
             put(words, operand->component_strides[axis], index, "component", "", axis);
+        if (form->mapping == MAPPED_BY_COMPONENT)
+            put(words, operand->component_entries[axis], index, "component_entry", "", axis);
+    }
+}
+
+static void put_folding(struct words *words, const struct folding *folding)
+{
+    put(words, folding->results, -1, "results", "", -1);
+    put(words, folding->steps, -1, "steps", "", -1);
+    put(words, folding->depth, -1, "depth", "", -1);
+    put(words, folding->along, -1, "along", "", -1);
+    put(words, folding->along_is_fastest, -1, "along_is_fastest", "", -1);
 }
 
 static void put_value(struct words *words, const struct loop *loop, int index)
@@ -93,6 +121,10 @@ void loop_words(const struct loop *loop, struct words *words)
         put(words, loop->length, -1, "length", "", -1);
         put(words, loop->streaming, -1, "streaming", "", -1);
     }
+    if (loop->variant.folded_rank > 0)
+        put_folding(words, &loop->folding);
+    if (loop->variant.numbers_points)
+        put_affine(words, loop, &loop->number, -1, "number", false);
     for (int i = 0; i < loop->signature->parameter_count; i++) {
         const struct form *form = &loop->variant.forms[i];
         if (form->kind == OPERAND_WHOLE)

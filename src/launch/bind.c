@@ -105,13 +105,29 @@ static omk_status bind_components(struct call *call, int index)
                                 shape_text(layout->rank, layout->shape).text);
 
     const char *declared = omk_type_name(public->type), *given = omk_type_name(binding->array->type);
-    if (is_read(parameter) && !type_converts(binding->array->type, public->type))
+    if (is_read(parameter) && !binding->fold && !type_converts(binding->array->type, public->type))
         return argument_failure(call, index, "is read as %s, and an array of %s does not convert to that",
                                 declared, given);
-    if (is_written(parameter) && !type_converts(public->type, binding->array->type))
+    const enum fold asked = (enum fold)(call->args[index].flags >> ARGUMENT_FOLD_SHIFT);
+    if (is_written(parameter) && asked != FOLD_ANY && asked != FOLD_ALL &&
+        !type_converts(public->type, binding->array->type))
         return argument_failure(call, index, "is written as %s, which does not convert to an array of %s",
                                 declared, given);
     return OMK_OK;
+}
+
+static omk_status bind_array(struct call *call, int index)
+{
+    const omk_parameter *parameter = &call->parameters[index].public;
+    struct binding *binding = &call->bindings[index];
+    binding->array = binding->given = array_current(argument_pointer(&call->args[index]));
+    binding->access = parameter->access;
+    if (call->args[index].flags & ARGUMENT_COMBINES && bind_combine(call, index) != OMK_OK)
+        return OMK_INVALID;
+    if (check_device(call->queue, binding->given) != OMK_OK ||
+        array_use(binding->given, binding->access) != OMK_OK)
+        return argument_failure(call, index, "%s", error_draft());
+    return parameter->role == OMK_WHOLE_ARRAY ? bind_whole(call, index) : bind_components(call, index);
 }
 
 static omk_status bind_argument(struct call *call, int index)
@@ -129,14 +145,8 @@ static omk_status bind_argument(struct call *call, int index)
         return argument_failure(call, index, "cannot be a constant: omk_constant needs a number, got %s",
                                 describe_argument(arg));
 
-    if (arg->kind == ARGUMENT_ARRAY) {
-        omk_array *array = call->bindings[index].array = call->bindings[index].given =
-            array_current(argument_pointer(arg));
-        if (check_device(call->queue, array) != OMK_OK ||
-            array_use(array, parameter->public.access) != OMK_OK)
-            return argument_failure(call, index, "%s", error_draft());
-        return role == OMK_WHOLE_ARRAY ? bind_whole(call, index) : bind_components(call, index);
-    }
+    if (arg->kind == ARGUMENT_ARRAY)
+        return bind_array(call, index);
     const bool takes_number = role == OMK_PER_POINT && !is_written(parameter) && parameter->components == 1;
     if (!takes_number || !(argument_is_number(arg) || arg->kind == ARGUMENT_INDEX))
         return argument_failure(call, index, "is %s, and needs %s, got %s", parameter->public.declaration,
@@ -182,10 +192,19 @@ static omk_status check_output(const struct call *call, int index)
         const int own = axis - (call->rank - binding->point_rank);
         if ((own < 0 ? 1 : shape[own]) != call->shape[axis])
             return argument_failure(
-                call, index, "is written, so it cannot be broadcast: it needs points %s, got %s",
+                call, index,
+                "is written, so it cannot be broadcast without omk_combine: it needs points %s, got %s",
                 shape_text(call->rank, call->shape).text, shape_text(binding->point_rank, shape).text);
     }
     return OMK_OK;
+}
+
+int64_t count_points(const struct call *call, unsigned axes)
+{
+    int64_t points = 1;
+    for (int axis = 0; axis < call->rank; axis++)
+        points *= axes >> axis & 1 ? call->shape[axis] : 1;
+    return points;
 }
 
 static omk_status bind_index(struct call *call, int index)
@@ -196,9 +215,10 @@ static omk_status bind_index(struct call *call, int index)
                                 "asks for the index along axis %" PRId64 ", but the points have shape %s",
                                 axis, shape_text(call->rank, call->shape).text);
     struct binding *binding = &call->bindings[index];
-    binding->index_axis = (int)(axis < 0 ? axis + call->rank : axis);
+    const unsigned flat_axes = (unsigned)call->args[index].payload[1];
+    binding->index_axes = flat_axes ? flat_axes : 1U << (axis < 0 ? axis + call->rank : axis);
     const omk_type type = call->parameters[index].public.type;
-    const omk_arg last = omk_integer(larger(call->shape[binding->index_axis] - 1, 0));
+    const omk_arg last = omk_integer(larger(count_points(call, binding->index_axes) - 1, 0));
     if (!argument_convert(&last, type, &binding->number))
         return argument_failure(call, index, "is %s, and index %" PRIu64 " is out of its range",
                                 omk_type_name(type), last.payload[0]);
@@ -228,7 +248,8 @@ omk_status bind_arguments(struct call *call, size_t count)
     for (int i = 0; i < call->count && status == OMK_OK; i++)
         if (call->args[i].kind == ARGUMENT_INDEX)
             status = bind_index(call, i);
-        else if (call->parameters[i].public.role == OMK_PER_POINT && is_written(&call->parameters[i]))
+        else if (call->parameters[i].public.role == OMK_PER_POINT && is_written(&call->parameters[i]) &&
+                 !call->bindings[i].fold)
             status = check_output(call, i);
     return status;
 }

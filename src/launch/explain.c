@@ -38,6 +38,8 @@ static const char *describe_lanes(const struct form *form)
         [LANES_ADJACENT] = "points adjacent",
         [LANES_PACKED] = "components adjacent, transposed in registers",
         [LANES_STRIDED] = "strided, moved one element at a time",
+        [LANES_RUNS] = "in runs of adjacent points",
+        [LANES_PACKED_RUNS] = "in runs of points, transposed in registers",
     };
     return form->lanes == LANES_ADJACENT && form->components == COMPONENTS_TILED ? "tiled"
                                                                                  : lanes[form->lanes];
@@ -53,13 +55,17 @@ static void describe_operand(const struct call *call, int index, struct text *te
     if (form->kind == OPERAND_VALUE)
         text_add(text, bakings[form->baking]);
     else if (form->kind == OPERAND_INDEX)
-        text_printf(text, "the index along axis %d", call->bindings[index].index_axis);
+        text_printf(text, "the index along axis %d", __builtin_ctz(call->bindings[index].index_axes));
     else if (form->kind == OPERAND_WHOLE)
         text_add(text, "passed whole");
+    else if (form->kind == OPERAND_TOTAL)
+        text_printf(text, "combined as %s, in %" PRId64 " chunk%s", omk_type_name(form->fold_type),
+                    call->chunks, call->chunks == 1 ? "" : "s");
     else if (form->owner != index)
         text_printf(text, "the same view as %s", call->parameters[form->owner].public.name);
     else
-        text_printf(text, "%s, %s", omk_type_name(form->type),
+        text_printf(text, "%s, %s%s%s", omk_type_name(form->type), form->fold ? "combined, " : "",
+                    form->mapping ? "indexed, " : "",
                     call->loop.variant.block > 1 ? describe_lanes(form) : "point by point");
     text_add(text, call->bindings[index].temporary ? ", through a temporary\n" : "\n");
 }

@@ -64,13 +64,15 @@ static omk_status prepare(struct call *call, size_t count, bool will_run)
     call->parameters = call->loop.signature->parameters;
     call->count = call->loop.signature->parameter_count;
     status = bind_arguments(call, count);
-    if (status == OMK_OK)
-        status = separate_operands(call);
+    if (status != OMK_OK)
+        return status;
+    choose_folded_axes(call);
+    status = separate_operands(call);
     if (status == OMK_OK)
         status = take_values(call, will_run && call->points > 0);
     if (status == OMK_OK)
         arrange_loop(call);
-    return status;
+    return status == OMK_OK && call->has_totals ? stage_totals(call) : status;
 }
 
 struct call *call_bind_inputs(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
@@ -123,6 +125,10 @@ static omk_status copy_temporaries(const struct call *call, bool before)
     for (int i = 0; i < call->count && status == OMK_OK; i++) {
         const struct parameter *parameter = &call->parameters[i];
         omk_array *temporary = call->bindings[i].temporary, *array = call->bindings[i].given;
+        if (call->bindings[i].fold) {
+            status = temporary && !before ? fold_partials(call, i) : OMK_OK;
+            continue;
+        }
         if (temporary && before)
             log_message(OMK_LOG_DEBUG, "%s: argument %d (%s) goes through a temporary",
                         call->loop.signature->function, i + 1, parameter->public.name);
@@ -151,12 +157,20 @@ static omk_status run(const struct call *call)
     return status;
 }
 
+static omk_status run_no_points(const struct call *call)
+{
+    omk_status status = OMK_OK;
+    for (int i = 0; i < call->count && status == OMK_OK; i++)
+        status = call->bindings[i].fold ? fold_nothing(call, i) : OMK_OK;
+    return status;
+}
+
 static omk_status launch_unplanned(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
 {
     struct call *call = call_prepare(queue, kernel, count, args, NULL);
     if (!call)
         return error_draft_status();
-    const omk_status status = call->points > 0 ? run(call) : OMK_OK;
+    const omk_status status = call->points > 0 ? run(call) : run_no_points(call);
     call_free(call);
     return status;
 }

@@ -12,7 +12,14 @@ struct binding {
     omk_array *array;     /* that the loop uses, or NULL */
     omk_array *temporary; /* owned; stands in for the argument's array */
     int point_rank;       /* how many of the array's axes are point axes */
-    int index_axis;
+    omk_access access;    /* to the given array */
+    unsigned index_axes;  /* a bit for each that an index counts along */
+
+    enum fold fold;
+    omk_type fold_type;
+    bool is_total;
+    bool is_staged; /* it must go through a temporary */
+
     uint64_t number;     /* as its parameter's type, in the first bytes */
     unsigned char *mask; /* owned; see struct operand */
 };
@@ -29,6 +36,10 @@ struct call {
     int rank; /* of the points */
     int64_t shape[OMK_MAX_RANK], points;
     struct binding bindings[OMK_MAX_ARGUMENTS];
+
+    bool has_totals;
+    unsigned folded_axes; /* a bit for each */
+    int64_t chunks;       /* 0 until they are settled */
 
     struct loop loop;
     int64_t bytes;
@@ -49,6 +60,21 @@ omk_status bind_arguments(struct call *call, size_t count);
 omk_status separate_operands(struct call *call);
 void arrange_loop(struct call *call);
 omk_status find_program(const struct call *call, void **program);
+
+/* combine.c, in the order of their calls. */
+omk_status bind_combine(struct call *call, int index);
+void choose_folded_axes(struct call *call);
+omk_status give_partials(struct call *call, int index);
+omk_status stage_totals(struct call *call);
+omk_status fold_partials(const struct call *call, int index);
+/* What a launch over no points does to a combine. */
+omk_status fold_nothing(const struct call *call, int index);
+/* Partial results have the points' rank. Of the folded axes this one counts the chunks, and the others are 1.
+ */
+static inline int chunk_axis(const struct call *call) { return __builtin_ctz(call->folded_axes); }
+
+/* Over the point axes that have a bit. */
+int64_t count_points(const struct call *call, unsigned axes);
 
 /* Drafts "argument 2 (u) ", and then the message. */
 #define argument_failure(call, index, ...) (draft_argument_failure(call, index, __VA_ARGS__), OMK_INVALID)

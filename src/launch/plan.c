@@ -26,8 +26,8 @@ struct plan {
     size_t count, size;
     void *program;
     struct dispatch dispatch;
-    void *buffers[OMK_MAX_ARGUMENTS];
-    int64_t counts[OMK_MAX_ARGUMENTS], shape[OMK_MAX_RANK];
+    void *buffers[MAX_BUFFERS];
+    int64_t counts[MAX_BUFFERS], shape[OMK_MAX_RANK];
     struct expectation expectations[];
 };
 
@@ -45,7 +45,9 @@ static uint64_t mark_of(const omk_arg *arg)
         return arg->payload[0] ? array_current(argument_pointer(arg))->identity : 0;
     if (arg->kind == ARGUMENT_BYTES)
         return arg->payload[0] ? arg->payload[1] : UINT64_MAX;
-    return arg->kind == ARGUMENT_INDEX || arg->flags ? arg->payload[0] : 0;
+    if (arg->kind == ARGUMENT_INDEX)
+        return arg->payload[0] + (arg->payload[1] << 32);
+    return arg->flags ? arg->payload[0] : 0;
 }
 
 static struct plan **set_of(const omk_queue *queue, const omk_kernel *kernel, size_t count,
@@ -119,7 +121,7 @@ static void fill_arguments(struct plan *plan, const struct call *call, const str
                                          .flags = arg->flags,
                                          .mark = mark_of(arg),
                                          .type = call->parameters[i].public.type,
-                                         .access = call->parameters[i].public.access};
+                                         .access = call->bindings[i].access};
         if (has_buffer(form, i)) {
             plan->counts[plan->dispatch.buffer_count] = array_count(call->bindings[i].array);
             plan->buffers[plan->dispatch.buffer_count++] = operand->buffer;
@@ -133,6 +135,9 @@ static void fill_arguments(struct plan *plan, const struct call *call, const str
             spare += 2 * size;
         }
     }
+    for (int i = 0; i < call->count; i++)
+        if (call->loop.variant.forms[i].mapping != MAPPED_NOT)
+            plan->buffers[plan->dispatch.buffer_count++] = call->loop.operands[i].map;
 }
 
 struct plan *plan_new(const struct call *call, void *program)
@@ -162,6 +167,9 @@ struct plan *plan_new(const struct call *call, void *program)
                      .words = words.values,
                      .items = call->loop.items,
                      .lanes = call->loop.variant.block,
+                     .group = call->has_totals && has_threads_as_lanes(call->target)
+                                  ? group_size(call->target)
+                                  : 0,
                      .rank = call->rank,
                      .shape = plan->shape,
                      .bytes = call->bytes},

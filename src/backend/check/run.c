@@ -19,8 +19,8 @@ enum { SLOT = 4 * MARGIN };
 struct run {
     struct checked_program *program;
     int buffer_count, rank;
-    struct block *blocks[OMK_MAX_ARGUMENTS];
-    int64_t counts[OMK_MAX_ARGUMENTS], shape[OMK_MAX_RANK], items;
+    struct block *blocks[MAX_BUFFERS];
+    int64_t counts[MAX_BUFFERS], shape[OMK_MAX_RANK], items;
     _Alignas(64) int64_t words[];
 };
 
@@ -326,6 +326,21 @@ static void call_returned(struct omk_watcher *self)
     }
 }
 
+static void folds(struct omk_watcher *self, int index, const void *address, bool replaces)
+{
+    struct watch *watch = (struct watch *)self;
+    const struct operand *operand = &watch->operands[index];
+    const struct span span =
+        span_part(operand->storage, (uintptr_t)address - (uintptr_t)operand->storage.data,
+                  (size_t)operand->about->element_size);
+    if (!replaces && is_unwritten(span)) {
+        text_printf(watch->fault, "%s: it combines into argument %d (%s), which is unwritten memory",
+                    watch->kernel->name, index + 1, operand->about->name);
+        longjmp(watch->stop, 1);
+    }
+    span_mark_written(span);
+}
+
 /* ---- The run ---- */
 
 static bool prepare_operands(struct watch *watch, struct span scratch)
@@ -351,7 +366,7 @@ static bool prepare_operands(struct watch *watch, struct span scratch)
 static void watch_points(struct watch *watch)
 {
     const struct run *run = watch->run;
-    void *buffers[OMK_MAX_ARGUMENTS];
+    void *buffers[MAX_BUFFERS];
     for (int i = 0; i < run->buffer_count; i++)
         buffers[i] = run->blocks[i] ? run->blocks[i]->span.data : NULL;
     watch->stack_top = (uintptr_t)__builtin_frame_address(0);
@@ -365,7 +380,7 @@ static void watch_points(struct watch *watch)
 void run_execute(const struct run *run, struct span scratch, struct text *fault)
 {
     struct watch watch = {
-        .watcher = {point_starts, local, element, call_starts, access_memory, call_returned},
+        .watcher = {point_starts, local, element, call_starts, access_memory, call_returned, folds},
         .run = run,
         .kernel = run->program->kernel,
         .scratch = (uintptr_t)scratch.data,

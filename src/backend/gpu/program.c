@@ -89,22 +89,23 @@ void gpu_unload(void *device, void *program)
 static omk_status submit(struct gpu_queue *queue, const struct program *program,
                          const struct dispatch *dispatch, const void *last)
 {
-    void *arguments[OMK_MAX_ARGUMENTS + 1];
+    void *arguments[MAX_BUFFERS + 1];
     for (int i = 0; i < dispatch->buffer_count; i++)
         arguments[i] = (void *)&dispatch->buffers[i];
     arguments[dispatch->buffer_count] = (void *)last;
 
+    const unsigned block = dispatch->group ? (unsigned)dispatch->group : program->block_threads;
     const int64_t threads =
-        smaller(smaller(dispatch->items, max_grid_threads) * dispatch->lanes, max_grid_threads);
-    const unsigned blocks = ((unsigned)threads + program->block_threads - 1) / program->block_threads;
+        smaller(dispatch->items, max_grid_threads) * (dispatch->group ? dispatch->group : dispatch->lanes);
+    const unsigned blocks = (unsigned)divide_up(smaller(threads, max_grid_threads), block);
     const struct context *context = &queue->gpu->context;
-    int result = context_call(context, launch, program->function, blocks, 1, 1, program->block_threads, 1, 1,
-                              0, queue->stream, arguments, NULL);
+    int result = context_call(context, launch, program->function, blocks, 1, 1, block, 1, 1, 0, queue->stream,
+                              arguments, NULL);
     /* A kernel's stack is allocated at its first launch. */
     if (result == GPU_OUT_OF_MEMORY) {
         pool_relieve(queue->gpu);
-        result = context_call(context, launch, program->function, blocks, 1, 1, program->block_threads, 1, 1,
-                              0, queue->stream, arguments, NULL);
+        result = context_call(context, launch, program->function, blocks, 1, 1, block, 1, 1, 0, queue->stream,
+                              arguments, NULL);
     }
     queue->submitted++;
     return result == GPU_SUCCESS ? OMK_OK : driver_check(context->driver, result, "launch the kernel");

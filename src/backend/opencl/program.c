@@ -7,7 +7,7 @@
 
 /* Some drivers compile a kernel again for each size of group, so a program has one size. On a processor it is
  * 1, and each thread gets several groups so that none is long left idle. */
-enum { GPU_GROUP = 256, MAX_GPU_RANGE = 1 << 29, GROUPS_PER_THREAD = 64 };
+enum { MAX_GPU_RANGE = 1 << 29, GROUPS_PER_THREAD = 64 };
 
 struct program {
     cl_program program;
@@ -16,7 +16,7 @@ struct program {
 
     /* A kernel holds its arguments, for all threads. These are what it was last given. */
     pthread_mutex_t lock;
-    uint64_t identities[OMK_MAX_ARGUMENTS]; /* of buffers; 0 if not known */
+    uint64_t identities[MAX_BUFFERS]; /* of buffers; 0 if not known */
     int64_t *words;
     bool has_words;
     cl_mem words_buffer; /* where they do not fit among the arguments */
@@ -42,8 +42,8 @@ static omk_status choose_group(const struct opencl_device *device, struct progra
     size_t limit = 0;
     const cl_int error = cl.GetKernelWorkGroupInfo(program->kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
                                                    sizeof limit, &limit, NULL);
-    program->group = device->target.is_processor ? 1 : GPU_GROUP;
-    while (program->group > 1 && (program->group > limit || program->group > device->widest_group))
+    program->group = (size_t)group_size(&device->target);
+    while (program->group > 1 && program->group > limit)
         program->group /= 2;
     return opencl_status(error, "ask for a kernel's limits");
 }
@@ -132,11 +132,11 @@ static cl_int enqueue_range(const struct launch *launch)
 {
     const struct opencl_device *device = launch->queue->device;
     const struct dispatch *dispatch = launch->dispatch;
-    const size_t group = launch->program->group;
-    const size_t range =
-        device->target.is_processor
-            ? smaller(dispatch->items, (int64_t)GROUPS_PER_THREAD * device->units)
-            : round_up(smaller(dispatch->items * dispatch->lanes, MAX_GPU_RANGE), (int64_t)group);
+    const size_t group = dispatch->group ? (size_t)dispatch->group : launch->program->group;
+    const int64_t threads = dispatch->items * (dispatch->group ? dispatch->group : dispatch->lanes);
+    const size_t range = device->target.is_processor
+                             ? smaller(dispatch->items, (int64_t)GROUPS_PER_THREAD * device->units)
+                             : round_up(smaller(threads, MAX_GPU_RANGE), (int64_t)group);
     return cl.EnqueueNDRangeKernel(launch->queue->commands, launch->program->kernel, 1, NULL, &range, &group,
                                    NO_EVENTS);
 }

@@ -22,6 +22,8 @@ typedef omk_u64 omk_count;
 #define OMK_RESTRICT __restrict__
 #define OMK_INLINE static __device__ __forceinline__
 #define OMK_ROLLED _Pragma("unroll 1")
+#define OMK_UNROLLED _Pragma("unroll")
+#define OMK_UNROLLED_A_LITTLE _Pragma("unroll 4")
 
 /* clang-format off */
 #define OMK_USER_BEGIN OMK_DEVICE_CODE_BEGIN namespace user {
@@ -46,6 +48,15 @@ OMK_INLINE omk_index omk_item_step() { return (omk_index)((omk_count)gridDim.x *
 #define OMK_EACH_ITEM(item, count) \
     for (omk_index item = omk_first_item(); item < (count); item += omk_item_step())
 #endif
+
+/* Where an item is a group of OMK_GROUP threads. */
+#define OMK_GROUP_ENTRY OMK_ENTRY
+#define OMK_EACH_GROUP(item, count) \
+    for (omk_index item = (omk_index)blockIdx.x; item < (count); item += (omk_index)gridDim.x)
+#define OMK_THREAD ((omk_index)threadIdx.x)
+#define OMK_SHARED __shared__
+#define OMK_IN_SHARED
+#define OMK_BARRIER __syncthreads()
 
 /* ---- Assertions about the user's types ---- */
 

@@ -23,6 +23,7 @@ typedef uint32_t omk_u32;
 typedef int64_t omk_i64;
 typedef uint64_t omk_u64;
 typedef int64_t omk_index;
+typedef uint64_t omk_count;
 
 #define OMK_OUT
 #define OMK_WHOLE
@@ -62,6 +63,8 @@ typedef int64_t omk_index;
     (_Generic((type)0, _Bool : 0, float : 3, double : 3, default : (type)-1 > 0 ? 1 : 2) == (kind))
 
 #define OMK_INLINE_MATH (!OMK_MATH_EXACT)
+#define OMK_INFINITY __builtin_inff()
+#define OMK_NAN __builtin_nanf("")
 #define OMK_TABLE static const
 #define OMK_UNSET(type, name) type name
 #define OMK_COPY_BYTES(to, offset, from, size) \

@@ -24,8 +24,6 @@
 enum { OMK_LINE = 64 };
 typedef double omk_vector __attribute__((vector_size(OMK_VECTOR_BYTES)));
 
-OMK_INLINE omk_i64 omk_least(omk_i64 a, omk_i64 b) { return a < b ? a : b; }
-
 /* How many of the next `limit` blocks are whole. The first starts at lane `start`, and each `step` lanes on.
  */
 OMK_INLINE omk_i64 omk_whole_blocks(omk_i64 start, omk_i64 step, omk_i64 length, omk_i64 limit)
@@ -130,16 +128,33 @@ enum { OMK_MAX_DECK = 64 };
     typedef omk_cards##bits omk_unaligned##bits __attribute__((aligned(1)));                                  \
     enum { OMK_V##bits = 8 * OMK_VECTOR_BYTES / (bits) };                                                     \
                                                                                                               \
+    OMK_INLINE void omk_riffle##bits(omk_cards##bits *deck, int C)                                            \
+    {                                                                                                         \
+        omk_cards##bits next[OMK_MAX_DECK];                                                                   \
+        OMK_EACH(round, __builtin_ctz(OMK_V##bits)) {                                                         \
+            OMK_EACH(c, C)                                                                                    \
+                next[c] = OMK_MIX(bits, OMK_RIFFLE, deck[c / 2], c % 2, deck[(C + c) / 2], (C + c) % 2);      \
+            OMK_EACH(c, C) deck[c] = next[c];                                                                 \
+        }                                                                                                     \
+    }                                                                                                         \
+                                                                                                              \
+    OMK_INLINE void omk_deal##bits(omk_cards##bits *deck, int C)                                              \
+    {                                                                                                         \
+        omk_cards##bits next[OMK_MAX_DECK];                                                                   \
+        OMK_EACH(round, __builtin_ctz(OMK_V##bits)) {                                                         \
+            OMK_EACH(c, C)                                                                                    \
+                next[c] = OMK_MIX(bits, OMK_DEAL, deck[2 * c % C], 2 * c >= C, deck[(2 * c + 1) % C],         \
+                                  2 * c + 1 >= C);                                                            \
+            OMK_EACH(c, C) deck[c] = next[c];                                                                 \
+        }                                                                                                     \
+    }                                                                                                         \
+                                                                                                              \
     OMK_INLINE void omk_unpack##bits(void *stage, const void *points, int C, int count)                       \
     {                                                                                                         \
         OMK_ROLLED for (int v = 0; v < count / OMK_V##bits; v++) {                                            \
-            omk_cards##bits deck[OMK_MAX_DECK], next[OMK_MAX_DECK];                                           \
+            omk_cards##bits deck[OMK_MAX_DECK];                                                               \
             OMK_EACH(c, C) deck[c] = ((const omk_unaligned##bits *)points)[v * C + c];                        \
-            OMK_EACH(round, __builtin_ctz(OMK_V##bits)) {                                                     \
-                OMK_EACH(c, C)                                                                                \
-                    next[c] = OMK_MIX(bits, OMK_RIFFLE, deck[c / 2], c % 2, deck[(C + c) / 2], (C + c) % 2);  \
-                OMK_EACH(c, C) deck[c] = next[c];                                                             \
-            }                                                                                                 \
+            omk_riffle##bits(deck, C);                                                                        \
             OMK_EACH(c, C) ((omk_cards##bits *)stage)[c * OMK_BLOCK / OMK_V##bits + v] = deck[c];             \
         }                                                                                                     \
     }                                                                                                         \
@@ -147,15 +162,10 @@ enum { OMK_MAX_DECK = 64 };
     OMK_INLINE void omk_pack##bits(void *points, const void *stage, int C, int count, bool streaming)         \
     {                                                                                                         \
         OMK_ROLLED for (int v = 0; v < count / OMK_V##bits; v++) {                                            \
-            omk_cards##bits deck[OMK_MAX_DECK], next[OMK_MAX_DECK];                                           \
+            omk_cards##bits deck[OMK_MAX_DECK];                                                               \
             omk_unaligned##bits *const to = (omk_unaligned##bits *)points + v * C;                            \
             OMK_EACH(c, C) deck[c] = ((const omk_cards##bits *)stage)[c * OMK_BLOCK / OMK_V##bits + v];       \
-            OMK_EACH(round, __builtin_ctz(OMK_V##bits)) {                                                     \
-                OMK_EACH(c, C)                                                                                \
-                    next[c] = OMK_MIX(bits, OMK_DEAL, deck[2 * c % C], 2 * c >= C, deck[(2 * c + 1) % C],     \
-                                      2 * c + 1 >= C);                                                        \
-                OMK_EACH(c, C) deck[c] = next[c];                                                             \
-            }                                                                                                 \
+            omk_deal##bits(deck, C);                                                                          \
             if (streaming && (uintptr_t)points % OMK_VECTOR_BYTES == 0)                                       \
                 OMK_EACH(c, C) omk_stream_vector(to + c, (omk_cards##bits[]){deck[c]});                       \
             else                                                                                              \

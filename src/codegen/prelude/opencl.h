@@ -38,6 +38,8 @@ typedef omk_i64 omk_index;
 #define OMK_INLINE static inline __attribute__((__always_inline__))
 #define OMK_OVERLOAD OMK_INLINE __attribute__((__overloadable__))
 #define OMK_ROLLED _Pragma("unroll 1")
+#define OMK_UNROLLED _Pragma("unroll")
+#define OMK_UNROLLED_A_LITTLE _Pragma("unroll 4")
 
 #if OMK_PROCESSOR
 /* A group is one work-item, which takes a run of items and has its own loop over their lanes. A loop that the
@@ -92,6 +94,15 @@ OMK_INLINE void omk_prefetch(ulong block, ulong size)
 #define OMK_EACH_ITEM(item, count)                                                              \
     for (omk_index item = (omk_index)((omk_count)get_global_id(0) / OMK_BLOCK); item < (count); \
          item += (omk_index)((omk_count)get_global_size(0) / OMK_BLOCK))
+
+/* Where an item is a group of OMK_GROUP threads. */
+#define OMK_GROUP_ENTRY __kernel __attribute__((reqd_work_group_size(OMK_GROUP, 1, 1)))
+#define OMK_EACH_GROUP(item, count) \
+    for (omk_index item = (omk_index)get_group_id(0); item < (count); item += (omk_index)get_num_groups(0))
+#define OMK_THREAD ((omk_index)get_local_id(0))
+#define OMK_SHARED __local
+#define OMK_IN_SHARED __local
+#define OMK_BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 #endif
 
 #define OMK_ASSERT _Static_assert

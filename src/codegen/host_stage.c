@@ -1,0 +1,77 @@
+/* Moves between a block's stage and an array whose lanes have strides or a map. */
+#include <inttypes.h>
+
+#include "codegen/printer.h"
+
+static void print_each_element(struct printer *printer, int operand, bool to_stage)
+{
+    print_line(printer, "OMK_ROLLED for (omk_i64 lane = 0; lane < count; lane++) {");
+    print_line(printer, "%s *const point = a%d + (%s);", code_element_type(printer, operand).text, operand,
+               code_address(printer, operand, "(first + lane)").text);
+    print_entry_of_point(printer, operand, "(first + lane)");
+    for (int64_t c = 0; c < printer->parameters[operand].components; c++) {
+        const struct code staged =
+            code_of("stage%d[%" PRId64 " + lane]", operand, c * printer->variant->block);
+        const struct code element = code_of("point[%s]", code_component(printer, operand, c).text);
+        print_line(printer, "%s = %s;", to_stage ? staged.text : element.text,
+                   to_stage ? element.text : staged.text);
+    }
+    print_line(printer, "}");
+}
+
+/* A block that holds where each component lies from its point. */
+static void print_places(struct printer *printer, int operand)
+{
+    print_line(printer, "const omk_i64 places[] = {");
+    for (int64_t c = 0; c < printer->parameters[operand].components; c++)
+        print_line(printer, "%s,", code_component(printer, operand, c).text);
+    print_line(printer, "};");
+}
+
+static void print_runs(struct printer *printer, int operand, bool to_stage)
+{
+    const struct form *form = form_of(printer, operand);
+    print_line(printer, "{");
+    print_places(printer, operand);
+    print_line(
+        printer,
+        "omk_move_runs%d(stage%d, (void *)(a%d + (%s)), m%d + (%s), places, %" PRId64 ", count, %s, %s);",
+        8 * type_table[form->type].size, operand, operand, code_unmapped_address(printer, operand, NULL).text,
+        operand, code_entry(printer, operand, "first").text, printer->parameters[operand].components,
+        form->lanes == LANES_PACKED_RUNS ? "OMK_PACKED" : "OMK_ADJACENT",
+        to_stage ? "OMK_GATHER" : "OMK_SCATTER");
+    print_line(printer, "}");
+}
+
+void print_staged_moves(struct printer *printer, int operand, bool to_stage, bool is_whole_block)
+{
+    const bool has_runs = form_of(printer, operand)->lanes >= LANES_RUNS;
+    (has_runs && is_whole_block ? print_runs : print_each_element)(printer, operand, to_stage);
+}
+
+/* No processor can foresee what a map says. In runs, one point of each cache line is enough. */
+void print_mapped_prefetch(struct printer *printer, int operand)
+{
+    enum { LINE = 64 };
+    const struct form *form = form_of(printer, operand);
+    const int64_t components = printer->parameters[operand].components;
+    const int64_t in_line = LINE / type_table[form->type].size;
+    if (form->mapping != MAPPED_BY_POINT)
+        return;
+    const int64_t lanes_apart = form->lanes == LANES_RUNS          ? in_line / 2
+                                : form->lanes == LANES_PACKED_RUNS ? larger(in_line / components, 1)
+                                                                   : 1;
+    const int64_t components_apart = form->components == COMPONENTS_DENSE ? in_line : 1;
+    print_line(printer,
+               "OMK_ROLLED for (omk_i64 lane = 0; w->a%d_ahead && lane < count; lane += %" PRId64 ") {",
+               operand, lanes_apart);
+    print_line(printer, "const omk_i64 entry = omk_least(%s + w->a%d_ahead, w->a%d_last_entry);",
+               code_entry(printer, operand, "(first + lane)").text, operand, operand);
+    print_line(printer, "const omk_i64 point = %s + m%d[entry];",
+               code_unmapped_address(printer, operand, "(first + lane)").text, operand);
+    for (int64_t c = 0; c < components; c++)
+        if (c % components_apart == 0 || (c == components - 1 && form->lanes == LANES_STRIDED))
+            print_line(printer, "omk_prefetch(a%d, (point + %s) * (omk_i64)sizeof *a%d, 1);", operand,
+                       code_component(printer, operand, c).text, operand);
+    print_line(printer, "}");
+}

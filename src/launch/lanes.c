@@ -1,0 +1,186 @@
+/* Picks the axis whose points share a vector, and cuts it into blocks. */
+#include <math.h>
+
+#include "launch/arrange.h"
+
+enum {
+    MAX_STAGED_COMPONENTS = 96, /* past this, moving them costs more than vectors gain */
+    MAX_PACKED_COMPONENTS = 64,
+    POINTS_FOR_A_TREE = 256
+};
+
+/* Runs pay once most vectors hold no more than two or three. */
+static enum lanes classify_mapped_lanes(const struct call *call, const struct axis *axis, int index)
+{
+    const struct form *form = &call->loop.variant.forms[index];
+    const struct map *map = call->bindings[index].array->map;
+    const int64_t components = call->parameters[index].components;
+    if (call->target->dialect != DIALECT_HOST || form->mapping != MAPPED_BY_POINT ||
+        axis->entries[index] != 1 || form->map_type != OMK_I32 || type_table[form->type].size < 4 ||
+        components > MAX_PACKED_COMPONENTS)
+        return LANES_STRIDED;
+    if (map_run_share(map, 1) >= 0.7)
+        return LANES_RUNS;
+    return form->components == COMPONENTS_DENSE && map_run_share(map, components) >= 0.7 ? LANES_PACKED_RUNS
+                                                                                         : LANES_STRIDED;
+}
+
+static enum lanes classify_lanes(const struct call *call, const struct axis *axis, int index)
+{
+    const struct form *form = &call->loop.variant.forms[index];
+    const int64_t stride = axis->strides[index] + axis->steps[index],
+                  components = call->parameters[index].components;
+    if (axis->entries[index] != 0 || form->mapping == MAPPED_BY_COMPONENT)
+        return classify_mapped_lanes(call, axis, index);
+    if (stride == 0 || stride == 1)
+        return stride == 1                            ? LANES_ADJACENT
+               : is_written(&call->parameters[index]) ? LANES_STRIDED
+                                                      : LANES_SAME;
+    const bool packed =
+        axis->strides[index] == components && form->components == COMPONENTS_DENSE &&
+        components <= (type_table[form->type].size >= 4 ? MAX_PACKED_COMPONENTS : MAX_INTERLEAVED_COMPONENTS);
+    return packed ? LANES_PACKED : LANES_STRIDED;
+}
+
+/* Lanes that are folded over must be brought together for each result, which pays only after many points. */
+static double worth_of_folding_lanes(const struct axes *axes)
+{
+    double points = 1;
+    for (int at = 0; at < axes->count; at++)
+        points *= axes->items[at].is_folded ? (double)axes->items[at].extent : 1;
+    return fmin(points / POINTS_FOR_A_TREE, 1);
+}
+
+/* An axis makes good lanes if it fills a vector, and if the data lies along it. */
+static int choose_lane_axis(const struct call *call, const struct axes *axes)
+{
+    int best = 0;
+    double best_score = 0;
+    for (int at = 0; at < axes->count; at++) {
+        double along = 0, all = 1e-9;
+        for (int i = 0; i < call->count; i++) {
+            const double weight = weight_of(call, i) * (double)call->parameters[i].components;
+            all += weight;
+            along += weight > 0 && classify_lanes(call, &axes->items[at], i) != LANES_STRIDED ? weight : 0;
+        }
+        const double score = (1 + 3 * along / all) * (double)smaller(axes->items[at].extent, FULL_LANES) *
+                             (axes->items[at].is_folded ? worth_of_folding_lanes(axes) : 1);
+        if (score >= best_score) {
+            best = at;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+/* The operand whose tiles are to be the blocks, or -1. */
+static int choose_leader(const struct call *call, const struct axis *lanes)
+{
+    int leader = -1;
+    double heaviest = 0;
+    for (int i = 0; i < call->count; i++) {
+        const double weight =
+            lanes->steps[i] == 1 ? weight_of(call, i) * (double)call->parameters[i].components : 0;
+        if (weight > heaviest) {
+            leader = i;
+            heaviest = weight;
+        }
+    }
+    return leader;
+}
+
+/* Threads of a GPU need blocks only to follow tiles. On the host, long blocks cost less to start, but their
+ * stages must stay in the first cache. A point that indexes a whole array may be much work, so few of those
+ * should be enough for several threads. */
+static int choose_block(const struct call *call, const struct axis *lanes, bool has_tiles)
+{
+    const int64_t components = loop_components(&call->loop);
+    const struct target *target = call->target;
+    const int tile_width = call->queue->device->info.target.tile_width;
+    if (!runs_on_host(target))
+        return has_tiles || target->is_processor ? tile_width : 1;
+    int64_t staged = 0;
+    bool wants_short = components > 16;
+    for (int i = 0; i < call->count; i++) {
+        const enum lanes kind = uses_elements(call, i) ? classify_lanes(call, lanes, i) : LANES_SAME;
+        const int64_t own = call->parameters[i].components;
+        staged += kind >= LANES_PACKED ? own : 0;
+        wants_short |= call->loop.variant.forms[i].kind == OPERAND_WHOLE ||
+                       (kind >= LANES_STRIDED && call->loop.variant.forms[i].mapping) ||
+                       (kind == LANES_PACKED && own > MAX_INTERLEAVED_COMPONENTS);
+    }
+    if (target->dialect == DIALECT_CHECK || call->loop.variant.aliased ||
+        components > MAX_UNROLLED_COMPONENTS || staged > MAX_STAGED_COMPONENTS)
+        return 1;
+    if (has_tiles || wants_short)
+        return has_tiles ? tile_width : FULL_LANES;
+    /* Each step of a fold then jumps to another row, so it should take a long piece of that. */
+    const bool jumps = call->has_totals && !lanes->is_folded && staged == 0 && components <= 4;
+    return jumps ? 512 : 64;
+}
+
+/* How many lanes to leave empty in the first block, so that an output's later blocks start on cache lines. */
+static int64_t phase_for_streaming(const struct call *call, const struct axis *lanes)
+{
+    for (int i = 0; i < call->count; i++) {
+        if (!uses_elements(call, i) || call->bindings[i].access & OMK_READ || call->bindings[i].array->map)
+            continue;
+        const omk_array *array = call->bindings[i].array;
+        const int64_t size = array_element_size(array);
+        const uintptr_t first =
+            (uintptr_t)array->storage->allocation.address + (uintptr_t)(array->layout.offset * size);
+        for (int64_t phase = 0; phase < call->loop.variant.block; phase++)
+            if ((first - (uintptr_t)(phase * lanes->strides[i] * size)) % LINE == 0)
+                return phase;
+    }
+    return 0;
+}
+
+/* Sets how an operand's lanes lie, and makes `axis` step from block to block for it. */
+static void assign_lanes(struct call *call, int index, struct axis *axis, int64_t phase)
+{
+    struct form *form = &call->loop.variant.forms[index];
+    struct operand *operand = &call->loop.operands[index];
+    const int block = call->loop.variant.block;
+    const struct tiling *tiling = axis->steps[index] != 0 ? tiling_of(call, index) : NULL;
+    const bool in_phase = tiling && tiling->step == 1 && tiling->first == phase && tiling->width == block;
+
+    form->lanes = (uint8_t)(tiling && !in_phase ? LANES_STRIDED : classify_lanes(call, axis, index));
+    operand->address.lane_stride = in_phase ? 1 : axis->strides[index];
+    operand->address.offset -= phase * operand->address.lane_stride;
+    operand->position.lane_stride = in_phase ? 0 : axis->steps[index];
+    operand->position.offset = -phase * operand->position.lane_stride;
+    operand->entry.lane_stride = axis->entries[index];
+    operand->entry.offset -= phase * operand->entry.lane_stride;
+    axis->entries[index] *= block;
+    axis->strides[index] = in_phase ? tiling->stride : block * operand->address.lane_stride;
+    axis->steps[index] = block * operand->position.lane_stride;
+}
+
+void split_into_blocks(struct call *call, struct axes *axes)
+{
+    struct loop *loop = &call->loop;
+    const int at = choose_lane_axis(call, axes);
+    struct axis axis = axes->items[at];
+    const int leader = choose_leader(call, &axis), block = choose_block(call, &axis, leader >= 0);
+    loop->variant.block = (uint16_t)block;
+    if (block == 1)
+        return;
+
+    /* The order of a sum must not depend on where an array happens to lie. */
+    const int64_t phase = leader >= 0                            ? tiling_of(call, leader)->first
+                          : loop->streaming && !call->has_totals ? phase_for_streaming(call, &axis)
+                                                                 : 0;
+    for (int i = 0; i < call->count; i++)
+        if (is_addressed(call, i))
+            assign_lanes(call, i, &axis, phase);
+    loop->variant.lanes_fold = axis.is_folded;
+    loop->length = axis.extent;
+    loop->lane.offset = -phase;
+    axis.extent = divide_up(axis.extent + phase, block);
+    axis.counts_blocks = true;
+    /* A block that is a whole row goes outermost, so that the innermost loop has something to count. */
+    axis.distance = axis.extent > 1 ? axis.distance * (double)smaller(block, loop->length) : INFINITY;
+    remove_axis(axes, at);
+    insert_axis(call, axes, &axis);
+}
