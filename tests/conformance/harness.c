@@ -19,6 +19,7 @@ static void (*bodies[MAX_TESTS])(void);
 static size_t test_count;
 
 static omk_device *shared_device;
+static atomic_int downloads, uploads;
 static atomic_int variants, temporaries;
 static uint64_t random_state;
 static const char *folder;
@@ -155,10 +156,16 @@ static void count_message(omk_log_level level, const char *message, void *user)
         variants++;
     else if (level == OMK_LOG_DEBUG && strstr(message, "temporary"))
         temporaries++;
+    else if (strstr(message, "a mapping downloads"))
+        downloads++;
+    else if (strstr(message, "a mapping uploads"))
+        uploads++;
 }
 
 int variant_count(void) { return variants; }
 int temporary_count(void) { return temporaries; }
+int download_count(void) { return downloads; }
+int upload_count(void) { return uploads; }
 
 static void use_device(omk_device *chosen)
 {

@@ -35,6 +35,9 @@ void use_device_with(const char *options);
 /* Running totals: variants compiled or loaded from the disk cache, and temporary copies made by launches. */
 int variant_count(void);
 int temporary_count(void);
+/* Those of the transfers that mappings made, to the host and from it. */
+int download_count(void);
+int upload_count(void);
 
 /* Takes over a handle, which must not be NULL. */
 #define keep(handle) keep_at(HERE, handle)

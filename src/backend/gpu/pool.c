@@ -232,7 +232,7 @@ static bool is_needed_elsewhere(const struct gpu *gpu, const struct allocation *
 void gpu_free(void *device, const struct allocation *allocation)
 {
     struct gpu *gpu = device;
-    /* No fence covers other libraries' streams, but the driver waits for them before it frees. */
+    /* No fence covers other libraries' streams, so the driver frees it, which waits for the device. */
     struct block *block = allocation->was_exported ? NULL : malloc(sizeof *block);
     if (!block) {
         gpu_drain(gpu);

@@ -1,0 +1,37 @@
+# Python itself has no sanitizer, so it can load only a plain build of the library.
+if(NOT CMAKE_C_FLAGS MATCHES -fsanitize)
+  add_test(NAME interop/numpy COMMAND ${Python3_EXECUTABLE} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(interop/numpy PROPERTIES ENVIRONMENT OMNIKERN_LIBRARY=$<TARGET_FILE:omnikern>)
+endif()
+
+get_filename_component(python_folder ${Python3_EXECUTABLE} DIRECTORY)
+file(GLOB wheels ${python_folder}/../lib/python*/site-packages/tvm_ffi/include)
+find_path(DLPACK_INCLUDE_FOLDER dlpack/dlpack.h HINTS ${wheels})
+if(DLPACK_INCLUDE_FOLDER)
+  file(STRINGS ${DLPACK_INCLUDE_FOLDER}/dlpack/dlpack.h is_recent REGEX "define DLPACK_MAJOR_VERSION 1")
+endif()
+if(NOT is_recent)
+  add_test(NAME interop/dlpack COMMAND ${CMAKE_COMMAND} -E echo "needs the header of DLPack 1.x")
+  set_tests_properties(interop/dlpack PROPERTIES SKIP_REGULAR_EXPRESSION needs)
+  return()
+endif()
+
+# declarations.c fails to compile if a struct or a constant differs from the real header's.
+add_executable(test_dlpack test_dlpack.c declarations.c)
+target_include_directories(test_dlpack PRIVATE ../conformance ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(test_dlpack SYSTEM PRIVATE ${DLPACK_INCLUDE_FOLDER})
+target_link_libraries(test_dlpack PRIVATE conformance_support)
+
+add_test(NAME interop/dlpack/openmp COMMAND test_dlpack openmp)
+add_test(NAME interop/dlpack/check COMMAND test_dlpack check:1)
+if(POCL_ICD)
+  add_test(NAME interop/dlpack/opencl COMMAND test_dlpack opencl)
+  set_tests_properties(interop/dlpack/opencl PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=${POCL_ICD})
+endif()
+foreach(backend cuda hip)
+  if(TARGET simulated_${backend})
+    add_test(NAME interop/dlpack/${backend} COMMAND test_dlpack ${backend}:1)
+    set_tests_properties(interop/dlpack/${backend} PROPERTIES ENVIRONMENT
+        "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:simulated_${backend}>;OMNIKERN_CACHE_DIR=${OMNIKERN_TEST_CACHE}-simulated/kernels")
+  endif()
+endforeach()
