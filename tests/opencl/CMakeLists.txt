@@ -29,7 +29,7 @@ target_include_directories(opencl_prototypes SYSTEM PRIVATE ${OPENCL_INCLUDE_FOL
 
 add_library(opencl_stand_in SHARED stand_in.c)
 target_include_directories(opencl_stand_in SYSTEM PRIVATE ${OPENCL_INCLUDE_FOLDER})
-add_executable(opencl_only test_choice.c test_failures.c test_kernels.c test_memory.c test_mic.c test_native.c)
+add_executable(opencl_only test_choice.c test_failures.c test_kernels.c test_memory.c test_mic.c test_results.c test_native.c)
 target_include_directories(opencl_only SYSTEM PRIVATE ${OPENCL_INCLUDE_FOLDER})
 target_link_libraries(opencl_only PRIVATE conformance_support opencl_stand_in ${CMAKE_DL_LIBS})
 set_target_properties(opencl_only PROPERTIES ENABLE_EXPORTS ON)
