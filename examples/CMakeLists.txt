@@ -1,5 +1,7 @@
-add_executable(first first.c)
-target_link_libraries(first PRIVATE omnikern::omnikern)
+foreach(example first arrays)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE omnikern::omnikern)
+endforeach()
 
 # The text of the kernels is built into the programs, so they run from any folder.
 set(solver_sources euler/solver.c)

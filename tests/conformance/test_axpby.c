@@ -45,7 +45,8 @@ TEST(axpby_wraps_integers)
     assert_holds(out, 90000 - 65536, 32768 - 300);
 }
 
-/* Term i is (i + 1) * {1, 2, 3}, but for every fourth, which is 0 * NaN. Of 73 that leaves 55: three passes. */
+/* Term i is (i + 1) * {1, 2, 3}, but for every fourth, which is 0 * NaN. Of 73 that leaves 55: three passes.
+ */
 enum { TERMS = 73 };
 
 static double sum_long(omk_array *out, int special_at, omk_array *special)

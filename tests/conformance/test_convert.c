@@ -8,11 +8,11 @@ static omk_array *as_type(omk_array *array, omk_type type)
     return keep(omk_convert(queue, array, formatted("type=%s", omk_type_name(type))));
 }
 
-#define assert_elements(array, type, ...)                                \
-    do {                                                                 \
-        omk_array *const checked = (array);                              \
-        const type expected[] = {__VA_ARGS__};                           \
-        assert_int_equal(omk_array_count(checked), COUNT_OF(expected));  \
+#define assert_elements(array, type, ...)                                  \
+    do {                                                                   \
+        omk_array *const checked = (array);                                \
+        const type expected[] = {__VA_ARGS__};                             \
+        assert_int_equal(omk_array_count(checked), COUNT_OF(expected));    \
         assert_memory_equal(bytes_of(checked), expected, sizeof expected); \
     } while (0)
 
@@ -22,12 +22,14 @@ TEST(convert_truncates_reals_and_saturates_where_c_is_undefined)
     assert_holds(as_type(x, OMK_I8), 0, 2, -128, 127, 127, 0, 127, -128);
     assert_holds(as_type(x, OMK_U8), 0, 2, 0, 255, 255, 0, 255, 0);
     assert_holds(as_type(VECTOR(OMK_F32, 0, -0.0, 0.25, NAN), OMK_BOOL), 0, 0, 1, 1);
-    assert_holds(as_type(VECTOR(OMK_F32, 0x1p31 - 128, 0x1p31, -0x1p31, -0x1p32, NAN), OMK_I32), INT32_MAX - 127,
-                 INT32_MAX, INT32_MIN, INT32_MIN, 0);
+    assert_holds(as_type(VECTOR(OMK_F32, 0x1p31 - 128, 0x1p31, -0x1p31, -0x1p32, NAN), OMK_I32),
+                 INT32_MAX - 127, INT32_MAX, INT32_MIN, INT32_MIN, 0);
 
     omk_array *wide = VECTOR(OMK_F64, 0x1p63 - 1024, 0x1p63, 0x1p64, -0x1p63, -1.5, NAN);
-    assert_elements(as_type(wide, OMK_I64), int64_t, INT64_MAX - 1023, INT64_MAX, INT64_MAX, INT64_MIN, -1, 0);
-    assert_elements(as_type(wide, OMK_U64), uint64_t, INT64_MAX - 1023, UINT64_C(1) << 63, UINT64_MAX, 0, 0, 0);
+    assert_elements(as_type(wide, OMK_I64), int64_t, INT64_MAX - 1023, INT64_MAX, INT64_MAX, INT64_MIN, -1,
+                    0);
+    assert_elements(as_type(wide, OMK_U64), uint64_t, INT64_MAX - 1023, UINT64_C(1) << 63, UINT64_MAX, 0, 0,
+                    0);
 }
 
 TEST(convert_wraps_integers_and_tests_them_for_bool)

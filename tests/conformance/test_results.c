@@ -82,7 +82,8 @@ TEST(result_kinds_stay_in_copies_and_like_arrays_unless_an_option_says_otherwise
 TEST(result_kinds_ignore_numbers_and_wrapped_host_memory)
 {
     omk_kernel *add = kernel_of(ADD);
-    const omk_buffer buffer = {.data = zeroed(3, sizeof(double)), .memory = OMK_HOST, .ownership = OMK_BORROW};
+    const omk_buffer buffer = {
+        .data = zeroed(3, sizeof(double)), .memory = OMK_HOST, .ownership = OMK_BORROW};
     omk_array *host = keep(omk_array_wrap(device, &buffer, OMK_F64, OMK_SHAPE(3), NULL));
     omk_array *pinned = operand(OMK_PINNED, 1, false);
     assert_int_equal(omk_array_memory(APPLY(add, host, pinned)), OMK_PINNED);
@@ -200,7 +201,8 @@ TEST(expressions_in_place_read_all_before_they_write)
 TEST(apply_many_makes_two_outputs_at_rank_six)
 {
     omk_kernel *kernels[] = {
-        kernel_of("float f(double a, double b, OMK_OUT double *sum) { *sum = a + b; return (float)(a - b); }"),
+        kernel_of(
+            "float f(double a, double b, OMK_OUT double *sum) { *sum = a + b; return (float)(a - b); }"),
         expression("a, b", "a + b, a - b")};
     omk_array *a = zeros(OMK_SHAPE(2, 1, 3, 2, 1, 2), NULL), *b = zeros(OMK_SHAPE(2, 1, 3, 2, 1, 2), NULL);
     assert_ok(omk_fill(queue, a, omk_real(3)));

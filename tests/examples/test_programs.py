@@ -1,5 +1,6 @@
 """The example programs, run as a user would, from a folder outside the project."""
 
+import math
 import os
 import struct
 import subprocess
@@ -17,6 +18,13 @@ def run(folder, program, *arguments):
 def test_first_prints_twice_the_hypotenuses(tmp_path):
     result = run(tmp_path, "first")
     assert (result.returncode, result.stdout) == (0, "10 26 34\n"), result.stderr
+
+
+def test_arrays_damps_a_sine_wave_as_its_scheme_must(tmp_path):
+    peak = math.cos(math.pi / 100) ** 1000  # at a rate of 1/4, a step multiplies by cos(pi dx / 2)^2
+    error = abs(peak - math.exp(-(math.pi**2) * 0.05))
+    result = run(tmp_path, "arrays")
+    assert (result.returncode, result.stdout) == (0, f"peak {peak:.4g}\nerror {error:.4g}\n"), result.stderr
 
 
 @pytest.mark.parametrize("device", ["auto", "serial,precision=single"])
