@@ -3,6 +3,7 @@
 
 #include "array/result.h"
 #include "base/error.h"
+#include "builtin/checks.h"
 #include "launch/builtin.h"
 #include "launch/launch.h"
 
@@ -30,7 +31,7 @@ static bool is_used(const struct sum *sum, size_t term)
     return argument_convert(&sum->terms[2 * term], OMK_F64, &coefficient) && coefficient != 0;
 }
 
-/* ---- Checks. Each failure's draft follows the words "term 2". ---- */
+/* ---- Checks. A term's failure is drafted to follow the words "term 2". ---- */
 
 static omk_status check_coefficient(const omk_arg *coefficient, omk_type type)
 {
@@ -78,8 +79,8 @@ static omk_status check_term(const struct sum *sum, size_t term)
 /* All is checked before the first pass, so that bad input changes nothing. */
 static omk_status survey(struct sum *sum)
 {
-    if (check_device(sum->queue, sum->out) != OMK_OK || array_use(sum->out, OMK_WRITE) != OMK_OK)
-        return failure(error_draft_status(), "the output %s", error_draft());
+    if (check_use(sum->queue, "the output", sum->out, OMK_WRITE) != OMK_OK)
+        return error_draft_status();
     sum->type = sum->out->type;
     for (size_t term = 0; term < sum->count; term++) {
         if (check_term(sum, term) != OMK_OK)
@@ -179,8 +180,10 @@ static omk_status axpby(omk_queue *queue, omk_array *out, size_t count, const om
 
 omk_status omk_axpby(omk_queue *queue, omk_array *out, size_t count, const omk_arg *terms)
 {
-    bool has_null = !queue || !out;
+    bool has_null = false;
     for (size_t i = 0; terms && i < count; i++)
         has_null |= terms[i].kind == ARGUMENT_ARRAY && !argument_pointer(&terms[i]);
-    return has_null ? report_null(__func__) : report(__func__, axpby(queue, out, count, terms));
+    if (!queue || !out || has_null)
+        return report_null(__func__);
+    return report(__func__, axpby(queue, out, count, terms));
 }

@@ -3,15 +3,9 @@
 
 #include "array/result.h"
 #include "base/error.h"
+#include "builtin/checks.h"
 #include "launch/builtin.h"
 #include "launch/launch.h"
-
-static omk_status use_on(const omk_queue *queue, const char *name, const omk_array *array, omk_access access)
-{
-    if (check_device(queue, array) == OMK_OK && array_use(array, access) == OMK_OK)
-        return OMK_OK;
-    return failure(error_draft_status(), "%s %s", name, error_draft());
-}
 
 /* ---- Conversions ---- */
 
@@ -53,7 +47,7 @@ static omk_array *convert(omk_queue *queue, omk_array *array, const char *option
 {
     struct options options = {.tables = {array_options, like_options}};
     omk_array *result = NULL;
-    if (use_on(queue, "the array", array, OMK_READ) == OMK_OK &&
+    if (check_use(queue, "the array", array, OMK_READ) == OMK_OK &&
         options_parse(&options, option_text) == OMK_OK && options_set(&options, "init", "none") == OMK_OK)
         result = array_like(array, &options);
     options_free(&options);
@@ -92,8 +86,8 @@ static omk_array *buffer_with_shape(omk_array *buffer, const struct layout *shap
 
 static omk_status exchange(omk_queue *queue, omk_array *buffer, omk_array *view, bool packs)
 {
-    if (use_on(queue, "the buffer", buffer, packs ? OMK_WRITE : OMK_READ) != OMK_OK ||
-        use_on(queue, "the view", view, packs ? OMK_READ : OMK_WRITE) != OMK_OK ||
+    if (check_use(queue, "the buffer", buffer, packs ? OMK_WRITE : OMK_READ) != OMK_OK ||
+        check_use(queue, "the view", view, packs ? OMK_READ : OMK_WRITE) != OMK_OK ||
         check_buffer(buffer, view) != OMK_OK)
         return error_draft_status();
     if (array_count(view) == 0)

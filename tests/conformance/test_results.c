@@ -236,6 +236,7 @@ TEST(apply_refuses_what_it_cannot_make)
                     "is an input");
     assert_not_made(TRY_APPLY(kernel_of("void f(double x, OMK_WHOLE double *y) { *y = x; }"), x), OMK_INVALID,
                     "omk_launch");
+    assert_not_made(TRY_APPLY(expression("a", "a, -a"), x), OMK_INVALID, "got");
     assert_not_made(omk_apply(queue, add, 2, NULL), OMK_INVALID, "NULL");
     assert_fails(omk_apply_many(queue, add, OMK_ARGS(x, x), 0, &x), OMK_INVALID, "got 0");
     assert_fails(omk_apply_many(queue, add, OMK_ARGS(x, x), 1, NULL), OMK_INVALID, "results", "NULL");

@@ -20,23 +20,23 @@ static const struct {
     unsigned reduced;
     struct shape result;
     int component_rank;
-    const char *layout;
     int adjacent_axis; /* along which elements are neighbours */
+    const char *layout;
 } cases[] = {
-    {"layout=tiled", {3, {70, 4, 5}}, 3, 3, 2, {2, {70, 5}}, 0, "tiled", 0},
-    {"layout=tiled", {3, {70, 4, 5}}, 3, 3, 1, {2, {4, 5}}, 0, "dense", 1},
-    {"layout=tiled", {3, {70, 4, 5}}, 3, 3, 6, {1, {70}}, 0, "dense", 0},
-    {"layout=tiled", {2, {64, 5}}, 2, 3, 0, {3, {9, 64, 5}}, 0, "tiled", 1},
-    {"layout=tiled", {2, {2, 5}}, 2, 3, 0, {3, {900, 2, 5}}, 0, "dense", 2},
-    {"layout=tiled", {2, {2, 5}}, 2, 2, 0, {2, {2, 5}}, 0, "tiled", 0},
-    {"layout=tiled", {2, {1, 5}}, 2, 2, 0, {2, {64, 5}}, 0, "dense", 1},
-    {"layout=tiled", {2, {64, 5}}, 0, 0, 0, {2, {64, 5}}, 2, "dense", 1},
-    {"layout=planar", {3, {20, 30, 5}}, 3, 3, 1, {2, {30, 5}}, 0, "planar", 0},
-    {"layout=planar", {3, {20, 30, 5}}, 3, 3, 4, {2, {20, 30}}, 0, "dense", 1},
-    {"layout=planar", {3, {20, 30, 5}}, 3, 3, 3, {1, {5}}, 0, "dense", 0},
-    {"layout=planar", {3, {20, 30, 5}}, 2, 2, 0, {4, {20, 30, 3, 5}}, 2, "planar", 1},
-    {"layout=planar", {3, {20, 30, 5}}, 2, 2, 0, {2, {20, 30}}, 0, "dense", 1},
-    {"layout=dense", {2, {70, 5}}, 1, 1, 0, {3, {70, 3, 5}}, 2, "dense", 2},
+    {"layout=tiled", {3, {70, 4, 5}}, 3, 3, 2, {2, {70, 5}}, 0, 0, "tiled"},
+    {"layout=tiled", {3, {70, 4, 5}}, 3, 3, 1, {2, {4, 5}}, 0, 1, "dense"},
+    {"layout=tiled", {3, {70, 4, 5}}, 3, 3, 6, {1, {70}}, 0, 0, "dense"},
+    {"layout=tiled", {2, {64, 5}}, 2, 3, 0, {3, {9, 64, 5}}, 0, 1, "tiled"},
+    {"layout=tiled", {2, {2, 5}}, 2, 3, 0, {3, {900, 2, 5}}, 0, 2, "dense"},
+    {"layout=tiled", {2, {2, 5}}, 2, 2, 0, {2, {2, 5}}, 0, 0, "tiled"},
+    {"layout=tiled", {2, {1, 5}}, 2, 2, 0, {2, {64, 5}}, 0, 1, "dense"},
+    {"layout=tiled", {2, {64, 5}}, 0, 0, 0, {2, {64, 5}}, 2, 1, "dense"},
+    {"layout=planar", {3, {20, 30, 5}}, 3, 3, 1, {2, {30, 5}}, 0, 0, "planar"},
+    {"layout=planar", {3, {20, 30, 5}}, 3, 3, 4, {2, {20, 30}}, 0, 1, "dense"},
+    {"layout=planar", {3, {20, 30, 5}}, 3, 3, 3, {1, {5}}, 0, 0, "dense"},
+    {"layout=planar", {3, {20, 30, 5}}, 2, 2, 0, {4, {20, 30, 3, 5}}, 2, 1, "planar"},
+    {"layout=planar", {3, {20, 30, 5}}, 2, 2, 0, {2, {20, 30}}, 0, 1, "dense"},
+    {"layout=dense", {2, {70, 5}}, 1, 1, 0, {3, {70, 3, 5}}, 2, 2, "dense"},
 };
 
 static void a_result_has_the_layout_of_the_axes_that_survive(void **state)
