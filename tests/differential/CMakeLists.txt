@@ -1,0 +1,33 @@
+# Python cannot load a library that was built with ASan.
+if(CMAKE_C_FLAGS MATCHES "-fsanitize")
+  return()
+endif()
+
+add_test(NAME differential/bounds COMMAND ${Python3_EXECUTABLE} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR})
+
+# Each device has a seed of its own, so that no two run the same cases. The rest is its environment.
+function(add_differential_tests device seed)
+  set(name differential/${device})
+  set(run ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py $<TARGET_FILE:omnikern> --device ${device})
+  add_test(NAME ${name} COMMAND ${run} --seed ${seed} --cases 50)
+  add_test(NAME ${name}/long COMMAND ${run} --seed 10${seed} --cases 1667)
+  set_tests_properties(${name} ${name}/long PROPERTIES ENVIRONMENT "${ARGN}")
+  set_tests_properties(${name}/long PROPERTIES LABELS full TIMEOUT 3600)
+endfunction()
+
+add_differential_tests(serial 1)
+add_differential_tests(openmp 2)
+add_differential_tests(check 3)
+
+# tests/opencl and tests/simulated-driver report what is missing for these.
+if(POCL_ICD)
+  add_differential_tests(opencl 4 OCL_ICD_VENDORS=${POCL_ICD} POCL_WORK_GROUP_SPECIALIZATION=0)
+endif()
+set(simulated ${PROJECT_BINARY_DIR}/tests/simulated-driver)
+set(cache OMNIKERN_CACHE_DIR=${OMNIKERN_TEST_CACHE}-simulated/kernels)
+if(TARGET simulated_cuda)
+  add_differential_tests(cuda 5 LD_LIBRARY_PATH=${simulated}/cuda ${cache})
+endif()
+if(TARGET simulated_hip)
+  add_differential_tests(hip 6 LD_LIBRARY_PATH=${simulated}/hip ${cache})
+endif()
