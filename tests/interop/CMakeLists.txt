@@ -31,7 +31,9 @@ endif()
 foreach(backend cuda hip)
   if(TARGET simulated_${backend})
     add_test(NAME interop/dlpack/${backend} COMMAND test_dlpack ${backend}:1)
-    set_tests_properties(interop/dlpack/${backend} PROPERTIES ENVIRONMENT
-        "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:simulated_${backend}>;OMNIKERN_CACHE_DIR=${OMNIKERN_TEST_CACHE}-simulated/kernels")
+    set(libraries $<TARGET_FILE_DIR:simulated_${backend}>)
+    set(environment LD_LIBRARY_PATH=${libraries} OMNIKERN_HIP_DRIVER=${libraries}/libamdhip64.so.5
+                    OMNIKERN_CACHE_DIR=${OMNIKERN_TEST_CACHE}-simulated/kernels)
+    set_tests_properties(interop/dlpack/${backend} PROPERTIES ENVIRONMENT "${environment}")
   endif()
 endforeach()

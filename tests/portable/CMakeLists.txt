@@ -4,6 +4,7 @@ foreach(backend opencl cuda hip)
   set(environment BACKEND=${backend} OMNIKERN_PROGRAM=$<TARGET_FILE:omnikern_cli>)
   if(TARGET simulated_${backend})
     list(APPEND environment LD_LIBRARY_PATH=$<TARGET_FILE_DIR:simulated_${backend}>
+         OMNIKERN_HIP_DRIVER=$<TARGET_FILE_DIR:simulated_${backend}>/libamdhip64.so.5
          OMNIKERN_CACHE_DIR=${OMNIKERN_TEST_CACHE}-simulated/kernels)
   elseif(NOT backend STREQUAL opencl)
     continue()

@@ -59,7 +59,7 @@ function(add_simulated_driver backend driver compiler real_compiler headers)
   add_test(NAME ${name}/conformance COMMAND conformance ${backend})
   set(environment
       LD_LIBRARY_PATH=${libraries} OMNIKERN_CACHE_DIR=${folder}/kernels BACKEND=${backend}
-      OMNIKERN_PROGRAM=$<TARGET_FILE:omnikern_cli>)
+      OMNIKERN_HIP_DRIVER=${libraries}/libamdhip64.so.5 OMNIKERN_PROGRAM=$<TARGET_FILE:omnikern_cli>)
   set_tests_properties(${name}/devices ${name}/program ${name}/conformance PROPERTIES ENVIRONMENT "${environment}")
   add_test(NAME ${name}/no-peers COMMAND on_simulated_driver ${backend} a_peer_copy*)
   set_tests_properties(${name}/no-peers PROPERTIES ENVIRONMENT "${environment};SIMULATED_NO_PEERS=1")

@@ -117,6 +117,13 @@ def test_a_driver_that_cannot_load():
     assert_refused("no driver", DRIVER, **{f"OMNIKERN_{BACKEND.upper()}_DRIVER": f"./{DRIVER}"})
 
 
+def test_hip_is_loaded_unasked_only_beside_its_device_node():
+    has_node = Path("/dev/kfd").exists() or Path("/dev/dxg").exists()
+    rows = json.loads(printed("devices", "--json", env={"OMNIKERN_HIP_DRIVER": ""}))
+    reasons = [row.get("reason") or "" for row in rows if row["backend"] == "hip"]
+    assert ("runtime was not loaded" in reasons[0]) == (not has_node)
+
+
 def test_a_driver_with_no_device():
     assert_unavailable("no device", "VISIBLE_DEVICES", SIMULATED_DEVICES="0")
 

@@ -60,9 +60,31 @@ omk_status driver_check(const struct driver *driver, int result, const char *act
                        : "");
 }
 
+/* The application may have loaded the driver for itself. */
+static void *find_loaded(enum vendor vendor)
+{
+    void *library = NULL;
+    for (const char *const *name = vendors[vendor].libraries; *name && !library; name++)
+        library = dlopen(*name, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
+    return library;
+}
+
+/* Some builds of HIP bring ROCm's compiler with them, which can keep OpenCL out of the process. */
+static bool is_worth_loading(enum vendor vendor)
+{
+    return vendor != VENDOR_HIP || access("/dev/kfd", F_OK) == 0 || access("/dev/dxg", F_OK) == 0 ||
+           find_loaded(vendor);
+}
+
 static omk_status load(struct driver *driver)
 {
     const char *variable = vendors[driver->vendor].variable, *chosen = getenv(variable);
+    if (!(chosen && *chosen) && !is_worth_loading(driver->vendor))
+        return failure(
+            OMK_UNAVAILABLE,
+            "no device: there is no /dev/kfd or /dev/dxg, so HIP's runtime was not loaded; install AMD's "
+            "kernel driver (in a container, pass the GPUs in), or name the runtime's library in %s",
+            variable);
     void *library =
         library_open(chosen && *chosen ? (const char *[]){chosen, NULL} : vendors[driver->vendor].libraries);
     if (library && bind_symbols(library, driver->vendor, driver_symbols, COUNT_OF(driver_symbols),
@@ -112,15 +134,10 @@ const struct driver *driver_get(enum vendor vendor)
     return works ? driver : NULL;
 }
 
-/* The application may have loaded the driver for itself. */
 static bool bind_loaded(enum vendor vendor, struct driver_api *api)
 {
-    for (const char *const *name = vendors[vendor].libraries; *name; name++) {
-        void *library = dlopen(*name, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
-        if (library)
-            return bind_symbols(library, vendor, driver_symbols, COUNT_OF(driver_symbols), api) == OMK_OK;
-    }
-    return false;
+    void *library = find_loaded(vendor);
+    return library && bind_symbols(library, vendor, driver_symbols, COUNT_OF(driver_symbols), api) == OMK_OK;
 }
 
 int driver_find_pointer(enum vendor vendor, const void *address)
