@@ -95,3 +95,50 @@ TEST_AS(released_arrays_with_work_pending_do_not_outgrow_the_device, .memory = 8
         assert_true(stand_in_counts.bytes - before <= 8 << 20);
     }
 }
+
+static omk_array *uninitialised(int64_t count)
+{
+    return omk_array_new(device, OMK_F64, 1, &count, "init=none");
+}
+
+TEST_AS(a_freed_buffer_is_reused_and_a_later_queue_waits_for_its_old_work, AS_IT_IS)
+{
+    use_stand_in();
+    omk_kernel *slow =
+        kernel_of("void f(OMK_OUT double *x) { double y = 0; while (y < 1) y += 1e-7; *x = y; }");
+    omk_array *first = uninitialised(2);
+    LAUNCH(slow, first);
+    const int objects = stand_in_counts.objects;
+    omk_release(first);
+    assert_int_equal(stand_in_counts.objects, objects);
+    omk_array *second = keep(uninitialised(2));
+    assert_int_equal(stand_in_counts.objects, objects);
+
+    assert_ok(omk_write(keep(omk_queue_new(device, NULL)), second, VALUES(5, 6), 16));
+    assert_holds(second, 5, 6);
+}
+
+TEST_AS(a_freed_buffer_is_not_reused_for_zeros_or_with_two_queues, AS_IT_IS)
+{
+    use_stand_in();
+    omk_array *first = uninitialised(2);
+    write_values(first, VALUES(5, 6));
+    omk_release(first);
+    assert_holds(zeros(OMK_SHAPE(2), NULL), 0, 0);
+
+    keep(omk_queue_new(device, NULL));
+    const int objects = stand_in_counts.objects;
+    keep(uninitialised(2));
+    assert_int_equal(stand_in_counts.objects, objects + 1);
+}
+
+TEST_AS(freed_buffers_are_few_and_make_way_when_memory_runs_short, .memory = 8 << 20)
+{
+    use_stand_in();
+    const int objects = stand_in_counts.objects;
+    for (int round = 0; round < 4; round++)
+        omk_release(uninitialised(50000 + round));
+    assert_int_equal(stand_in_counts.objects, objects + 2);
+    keep(uninitialised(1 << 20));
+    assert_int_equal(stand_in_counts.objects, objects + 1);
+}

@@ -15,7 +15,7 @@ enum { PAGE = 4096, HUGE_PAGES_FROM = 4 << 20 };
 /* What is released but may still be in use is kept to this part of the free memory. */
 enum { RELEASED_SHARE = 4 };
 
-static void buffer_free(struct opencl_buffer *buffer)
+void opencl_buffer_free(struct opencl_buffer *buffer)
 {
     struct opencl_device *device = buffer->device;
     if (buffer->is_shared)
@@ -60,7 +60,7 @@ static struct opencl_buffer *buffer_new(struct opencl_device *device, size_t siz
         wait_for_room(device, device->memory - in_use - size);
         return buffer;
     }
-    buffer_free(buffer);
+    opencl_buffer_free(buffer);
     return (void)failure(OMK_NO_MEMORY,
                          "out of memory: cannot allocate %s, with %s of the device's %s in use",
                          number_size_text(size).text, number_size_text(in_use).text,
@@ -152,7 +152,7 @@ static omk_status create_shared(struct opencl_buffer *buffer, bool zero)
 static omk_status hand_over(struct opencl_buffer *buffer, omk_status status, struct allocation *allocation)
 {
     if (status != OMK_OK) {
-        buffer_free(buffer);
+        opencl_buffer_free(buffer);
         return status;
     }
     allocation->handle = buffer;
@@ -161,7 +161,7 @@ static omk_status hand_over(struct opencl_buffer *buffer, omk_status status, str
     return OMK_OK;
 }
 
-omk_status opencl_allocate(void *device, struct allocation *allocation, bool zero)
+static omk_status allocate_fresh(struct opencl_device *device, struct allocation *allocation, bool zero)
 {
     struct opencl_buffer *buffer = buffer_new(device, allocation->size);
     if (!buffer)
@@ -173,9 +173,23 @@ omk_status opencl_allocate(void *device, struct allocation *allocation, bool zer
     return hand_over(buffer, status, allocation);
 }
 
+/* Zeroing a kept buffer would have to wait for the work that still uses it. */
+omk_status opencl_allocate(void *device, struct allocation *allocation, bool zero)
+{
+    struct opencl_buffer *kept =
+        allocation->memory == OMK_DEVICE && !zero ? opencl_reuse(device, allocation->size) : NULL;
+    if (kept)
+        return hand_over(kept, OMK_OK, allocation);
+    const omk_status status = allocate_fresh(device, allocation, zero);
+    return status == OMK_NO_MEMORY && opencl_empty_pool(device) ? allocate_fresh(device, allocation, zero)
+                                                                : status;
+}
+
 omk_status opencl_adopt(void *device, struct allocation *allocation)
 {
     struct opencl_buffer *buffer = buffer_new(device, allocation->size);
+    if (!buffer && opencl_empty_pool(device))
+        buffer = buffer_new(device, allocation->size);
     if (!buffer)
         return OMK_NO_MEMORY;
     buffer->address = allocation->address;
@@ -209,5 +223,7 @@ omk_status opencl_adopt_native(void *state, struct allocation *allocation)
 void opencl_free(void *device, const struct allocation *allocation)
 {
     (void)device;
-    buffer_free(allocation->handle);
+    struct opencl_buffer *buffer = allocation->handle;
+    if (buffer->address || buffer->is_foreign || allocation->was_exported || !opencl_keep(buffer))
+        opencl_buffer_free(buffer);
 }

@@ -142,6 +142,7 @@ static omk_status connect_device(struct opencl_device *device, cl_platform_id pl
 void opencl_close(void *state)
 {
     struct opencl_device *device = state;
+    opencl_empty_pool(device);
     if (device->errands)
         cl.ReleaseCommandQueue(device->errands);
     if (device->context)

@@ -50,8 +50,9 @@ struct opencl_device {
     uint64_t memory, largest_buffer;
     _Atomic uint64_t allocated, released; /* bytes; queued work may still hold the latter */
 
-    pthread_mutex_t lock; /* for what sharing.c keeps: these lists, and whether buffers are lent */
-    struct opencl_buffer *lent;
+    pthread_mutex_t lock;              /* for the rest, and for whether buffers are lent */
+    struct opencl_buffer *lent, *kept; /* of the latter, the latest come first */
+    bool has_reused;
     struct opencl_queue *queues;
 };
 
@@ -110,6 +111,19 @@ omk_status opencl_allocate(void *device, struct allocation *allocation, bool zer
 omk_status opencl_adopt(void *device, struct allocation *allocation);
 omk_status opencl_adopt_native(void *state, struct allocation *allocation);
 void opencl_free(void *device, const struct allocation *allocation);
+void opencl_buffer_free(struct opencl_buffer *buffer);
+
+/* ---- pool.c: freed device buffers ---- */
+
+/* False if the buffer is still the caller's to free. */
+bool opencl_keep(struct opencl_buffer *buffer);
+/* NULL if there is none to be had. */
+struct opencl_buffer *opencl_reuse(struct opencl_device *device, size_t size);
+/* False if it was empty already. */
+bool opencl_empty_pool(struct opencl_device *device);
+/* Puts a new queue, which is not yet listed, behind the work on reused buffers. It needs the device's lock.
+ */
+omk_status opencl_follow_reuse(const struct opencl_device *device, cl_command_queue commands);
 
 /* ---- sharing.c: buffers that both the host and the device use ---- */
 

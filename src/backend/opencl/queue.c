@@ -18,10 +18,17 @@ omk_status opencl_queue_open(void *state, void **opened)
         return opencl_status(error, "make a queue");
     }
     pthread_mutex_lock(&device->lock);
-    queue->next = device->queues;
-    *opened = device->queues = queue;
+    const omk_status status = opencl_follow_reuse(device, queue->commands);
+    if (status == OMK_OK) {
+        queue->next = device->queues;
+        *opened = device->queues = queue;
+    }
     pthread_mutex_unlock(&device->lock);
-    return OMK_OK;
+    if (status != OMK_OK) {
+        cl.ReleaseCommandQueue(queue->commands);
+        free(queue);
+    }
+    return status;
 }
 
 void opencl_queue_close(void *state)
