@@ -172,7 +172,8 @@ omk_array *omk_array_wrap(omk_device *device, const omk_buffer *buffer, omk_type
                           const int64_t *shape, const char *options);
 
 /* Gives a borrowed buffer back, up to date, and sets *data (unless that is NULL) to the pointer that was
- * wrapped. It blocks. Any later use of the array, or of a view of it, fails. */
+ * wrapped. It blocks. Any later use of the array, or of a view of it, fails; `release` is still called at the
+ * end. */
 omk_status omk_array_take(omk_array *array, void **data);
 
 omk_device *omk_array_device(const omk_array *array); /* borrowed */
@@ -187,8 +188,8 @@ const char *omk_array_layout(const omk_array *array);
 bool omk_array_is_read_only(const omk_array *array);
 
 /* The address of the element whose indices are all 0. On an offload device the host can follow it only for
- * unified and pinned memory, after a finish. NULL, and no failure, if it has none: it is empty, or an OpenCL
- * buffer. */
+ * unified and pinned memory, after a finish. NULL, and no failure, if it has none: it is empty, indexed, or
+ * an OpenCL buffer. */
 void *omk_array_data(const omk_array *array);
 
 /* Views share their parent's storage and memory kind. A negative axis counts from the last.
@@ -240,9 +241,10 @@ omk_status omk_unpack(omk_queue *queue, omk_array *view, omk_array *buffer);
 
 typedef enum { OMK_READ = 1, OMK_WRITE = 2, OMK_READ_WRITE = 3 } omk_access;
 
-/* Lends the host the elements, dense and in C order, until omk_unmap. It blocks, and transfers them only if
- * the host's are out of date; with OMK_WRITE never, so write them all. Meanwhile a write to those elements by
- * any other means fails, and so does a read if the host may write. */
+/* Lends the host the elements, dense and in C order, until omk_unmap of the same handle, or its last release.
+ * It waits for all the device's queues, and transfers them only if the host's are out of date; with OMK_WRITE
+ * never, so write them all. Meanwhile a write to those elements by any other means fails, and so does a read
+ * if the host may write. */
 void *omk_map(omk_queue *queue, omk_array *array, omk_access access);
 omk_status omk_unmap(omk_queue *queue, omk_array *array);
 

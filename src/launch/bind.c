@@ -12,8 +12,8 @@ void draft_argument_failure(const struct call *call, int index, const char *form
     va_start(arguments, format);
     text_vprintf(&message, format, arguments);
     va_end(arguments);
-    error_write_draft(OMK_INVALID, "argument %d (%s) %s", index + 1, call->parameters[index].public.name,
-                      text_string(&message));
+    error_write_draft(OMK_INVALID, "argument %d (%s) %s", kernel_position(call->kernel, index),
+                      call->parameters[index].public.name, text_string(&message));
     text_free(&message);
 }
 
@@ -171,8 +171,8 @@ static omk_status broadcast(struct call *call)
                 return argument_failure(
                     call, i, "has points %s, which do not broadcast with the points %s of argument %d (%s)",
                     shape_text(binding->point_rank, binding->array->layout.shape).text,
-                    shape_text(other->point_rank, other->array->layout.shape).text, set_by[axis] + 1,
-                    call->parameters[set_by[axis]].public.name);
+                    shape_text(other->point_rank, other->array->layout.shape).text,
+                    kernel_position(call->kernel, set_by[axis]), call->parameters[set_by[axis]].public.name);
             if (extent != 1) {
                 call->shape[axis] = extent;
                 set_by[axis] = i;

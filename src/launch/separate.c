@@ -59,7 +59,8 @@ static omk_status check_against(struct call *call, int output)
             call->loop.variant.aliased |= !other->fold;
         else if (written)
             return argument_failure(call, i, "and argument %d (%s) are both written, and they overlap",
-                                    output + 1, call->parameters[output].public.name);
+                                    kernel_position(call->kernel, output),
+                                    call->parameters[output].public.name);
         else if (is_in_place(call, i, output) && !other->is_staged)
             call->loop.variant.forms[i].owner = (uint8_t)output;
         else

@@ -4,6 +4,20 @@
 OMK_INLINE bool omk_same_float(float a, float b) { return omk_bits_of_float(a) == omk_bits_of_float(b); }
 #define OMK_SAME(a, b) ((a) == (b))
 
+/* In a function that gives pow(x, y): small powers are products and roots, with the special cases of pow. A
+ * known exponent leaves no branch. */
+#define OMK_RETURN_SIMPLE_POWER(x, y, absolute, square_root)                                            \
+    if ((y) == 0 || (y) == 1 || (y) == 2)                                                               \
+        return (y) == 0 ? 1 : (y) == 1 ? (x) : (x) * (x);                                               \
+    if ((y) == 3 || (y) == 4)                                                                           \
+        return (y) == 3 ? (x) * (x) * (x) : ((x) * (x)) * ((x) * (x));                                  \
+    if ((y) == -1 || (y) == -2)                                                                         \
+        return (y) == -1 ? 1 / (x) : (1 / (x)) * (1 / (x));                                             \
+    if ((y) == 0.5F || (y) == 1.5F)                                                                     \
+        return ((y) == 0.5F ? 1 : absolute(x)) * absolute((x) == -OMK_INFINITY ? (x) : square_root(x)); \
+    if ((y) == -0.5F)                                                                                   \
+    return 1 / absolute((x) == -OMK_INFINITY ? (x) : square_root(x))
+
 /* Keeps the lesser of two pairs, which the first numbers decide unless they are equal. */
 #define OMK_FOLD_PAIR(key, index, new_key, new_index)                                            \
     do {                                                                                         \

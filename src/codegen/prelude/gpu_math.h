@@ -42,18 +42,13 @@ OMK_INLINE float modf(float x, float *whole) { return ::modff(x, whole); }
 OMK_INLINE double modf(double x, double *whole) { return ::modf(x, whole); }
 /* clang-format on */
 
-/* Small powers are products and roots, with the special cases of pow. A known exponent leaves no branch. */
+/* CUDA's own pow(3, 1) is not 3. */
 template <class X, class Y> OMK_INLINE auto pow(X base, Y exponent)
 {
     typedef decltype(omk_library::pow(base, exponent)) real;
     const real x = (real)base, y = (real)exponent;
-    if (!OMK_MATH_EXACT && (y == 2 || y == 3 || y == 4))
-        return y == 2 ? x * x : y == 3 ? x * x * x : (x * x) * (x * x);
-    if (!OMK_MATH_EXACT && (y == -1 || y == -2))
-        return y == -1 ? 1 / x : (1 / x) * (1 / x);
-    if (!OMK_MATH_EXACT && (y == 0.5F || y == 1.5F || y == -0.5F)) {
-        const real root = fabs(x == -INFINITY ? x : sqrt(x));
-        return y == 0.5F ? root : y == 1.5F ? fabs(x) * root : 1 / root;
+    if (!OMK_MATH_EXACT) {
+        OMK_RETURN_SIMPLE_POWER(x, y, fabs, sqrt);
     }
     return omk_library::pow(x, y);
 }

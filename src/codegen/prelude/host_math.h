@@ -126,19 +126,13 @@ OMK_DEFINE_COS(float, cosf)
 OMK_DEFINE_EXACT(double, )
 OMK_DEFINE_EXACT(float, f)
 
-/* Small known powers are products, with the special cases of pow. */
-#define OMK_DEFINE_POW(type, f)                                                                       \
-    OMK_INLINE type omk_pow##f(type x, type y)                                                        \
-    {                                                                                                 \
-        if (OMK_KNOWN(y) && (y == 0 || y == 1 || y == 2 || y == 3 || y == 4))                         \
-            return y == 0 ? 1 : y == 1 ? x : y == 2 ? x * x : y == 3 ? x * x * x : (x * x) * (x * x); \
-        if (OMK_KNOWN(y) && (y == -1 || y == -2))                                                     \
-            return y == -1 ? 1 / x : (1 / x) * (1 / x);                                               \
-        if (OMK_KNOWN(y) && (y == 0.5 || y == 1.5 || y == -0.5)) {                                    \
-            const type root = __builtin_fabs##f(x == -INFINITY ? x : __builtin_sqrt##f(x));           \
-            return y == 0.5 ? root : y == 1.5 ? __builtin_fabs##f(x) * root : 1 / root;               \
-        }                                                                                             \
-        return omk_any_pow##f(x, y);                                                                  \
+#define OMK_DEFINE_POW(type, f)                                                  \
+    OMK_INLINE type omk_pow##f(type x, type y)                                   \
+    {                                                                            \
+        if (OMK_KNOWN(y)) {                                                      \
+            OMK_RETURN_SIMPLE_POWER(x, y, __builtin_fabs##f, __builtin_sqrt##f); \
+        }                                                                        \
+        return omk_any_pow##f(x, y);                                             \
     }
 OMK_DEFINE_POW(double, )
 OMK_DEFINE_POW(float, f)

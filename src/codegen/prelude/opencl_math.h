@@ -25,8 +25,7 @@
 #define OMK_NATIVE(T, name, builtin, arguments) \
     (sizeof(T) == 4 ? (T)builtin##f arguments : (T)builtin arguments)
 #define OMK_OWN(name, arguments) omk_own_##name arguments
-#define OMK_OWN_POW(x, y) \
-    (OMK_KNOWN(y) && (y) != 0 && omk_fabs(y) < 2 ? omk_small_power(x, y) : omk_own_pow(x, y))
+#define OMK_OWN_POW(x, y) (OMK_KNOWN(y) && omk_fabs(y) < 2 ? omk_small_power(x, y) : omk_own_pow(x, y))
 #else
 #define OMK_NATIVE(T, name, builtin, arguments) name arguments
 #define OMK_OWN(name, arguments) name arguments
@@ -43,8 +42,7 @@
 #define OMK_KNOWN(x) 0
 #endif
 
-/* Small known powers are products, with the special cases of pow. Some drivers give a zero of sinpi, cospi or
- * tgamma the wrong sign. */
+/* Some drivers give a zero of sinpi, cospi or tgamma the wrong sign. */
 #define OMK_DEFINE_MATH(T)                                                                         \
     OMK_EACH_BUILT_IN(OMK_WRAP_1, OMK_WRAP_2, T)                                                   \
     OMK_EACH_INSTRUCTION(OMK_WRAP_NATIVE_1, OMK_WRAP_NATIVE_2, T)                                  \
@@ -52,12 +50,9 @@
     OMK_OVERLOAD T omk_log(T x) { return OMK_OWN(log, (x)); }                                      \
     OMK_OVERLOAD T omk_pow(T x, T y)                                                               \
     {                                                                                              \
-        if (OMK_KNOWN(y) && (y == 1 || y == 2 || y == 3 || y == 4))                                \
-            return y == 1 ? x : y == 2 ? x * x : y == 3 ? x * x * x : (x * x) * (x * x);           \
-        if (OMK_KNOWN(y) && (y == -1 || y == -2))                                                  \
-            return y == -1 ? 1 / x : (1 / x) * (1 / x);                                            \
-        if (OMK_KNOWN(y) && (y == 0.5F || y == 1.5F))                                              \
-            return (y == 0.5F ? 1 : omk_fabs(x)) * omk_fabs(x == -INFINITY ? x : omk_sqrt(x));     \
+        if (OMK_KNOWN(y)) {                                                                        \
+            OMK_RETURN_SIMPLE_POWER(x, y, omk_fabs, omk_sqrt);                                     \
+        }                                                                                          \
         return OMK_OWN_POW(x, y);                                                                  \
     }                                                                                              \
     OMK_OVERLOAD T omk_sinpi(T x) { return omk_rint(x) == x ? 0 * x : sinpi(x); }                  \
