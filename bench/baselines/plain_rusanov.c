@@ -2,7 +2,8 @@
 
 #include "euler.c" /* NOLINT(bugprone-suspicious-include) */
 
-void loop(const struct call *call, int64_t begin, int64_t end)
+/* Left alone, gcc inlines only part of the function, which is slower. */
+__attribute__((flatten)) void loop(const struct call *call, int64_t begin, int64_t end)
 {
     double(*u)[5] = call->array[0], (*normal)[3] = call->array[3];
     const int32_t *left = call->array[1], *right = call->array[2];
