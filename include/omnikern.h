@@ -40,6 +40,8 @@ typedef struct omk_queue omk_queue;
 typedef struct omk_event omk_event;
 typedef struct omk_array omk_array;
 typedef struct omk_kernel omk_kernel;
+typedef struct omk_operator omk_operator;
+typedef struct omk_graph omk_graph;
 
 /* ---- Errors, logging and lifetime ---- */
 
@@ -148,8 +150,9 @@ typedef enum { OMK_COPY, OMK_BORROW, OMK_OWN } omk_ownership;
 const char *omk_type_name(omk_type type);
 size_t omk_type_size(omk_type type);
 
-/* Options: layout=dense|tiled|planar|auto, memory=device|unified|pinned, init=zero|none. OMK_SHAPE(n, 5)
- * stands for the two arguments rank and shape; an array of rank 0 has one element. */
+/* Options: layout=dense|tiled|planar|auto, memory=device|unified|pinned, init=zero|none, and temporary: it is
+ * allocated when first needed, starts with no values, and is discarded at the end of each graph that uses it.
+ * OMK_SHAPE(n, 5) stands for the two arguments rank and shape; an array of rank 0 has one element. */
 omk_array *omk_array_new(omk_device *device, omk_type type, int rank, const int64_t *shape,
                          const char *options);
 /* A new array with the model's device, shape, type, layout and memory kind. omk_array_new's options override
@@ -233,6 +236,8 @@ omk_status omk_read(omk_queue *queue, omk_array *array, void *data, size_t size)
 /* Broadcasts and converts as a launch does. The two may overlap. They may also be on two devices, of which
  * the queue's must be one; the call then waits for the other's queues, and blocks. */
 omk_status omk_copy(omk_queue *queue, omk_array *to, omk_array *from);
+/* Says that these values will not be read again, so that a graph need not compute or store them. */
+omk_status omk_discard(omk_queue *queue, omk_array *array);
 /* A copy in a new array that omk_array_like makes from the options. It converts between any two types. */
 omk_array *omk_convert(omk_queue *queue, omk_array *array, const char *options);
 /* Between a view's elements, in C order, and a dense buffer of any shape that has as many. */
@@ -312,6 +317,12 @@ omk_arg omk_index(int axis);
 /* Compiles a number or a struct into the code. Each new value costs a compilation. */
 omk_arg omk_arg_constant(omk_arg arg);
 #define omk_constant(x) omk_arg_constant(OMK_ARG(x))
+/* omk_variable(&dt) is a number or a struct that a graph reads anew whenever a run is called, so it must
+ * outlive those calls. Outside a graph it is read at once. The macro picks one of these. */
+omk_arg omk_arg_variable(const void *bytes, size_t size);
+omk_arg omk_real_variable(const void *number, size_t size);
+omk_arg omk_integer_variable(const void *number, size_t size);
+omk_arg omk_unsigned_variable(const void *number, size_t size);
 
 /* NaN propagates, except in those that have SKIP_NAN in their names. */
 typedef enum {
@@ -388,6 +399,48 @@ omk_status omk_dot_into(omk_queue *queue, omk_array *a, omk_array *b, int count,
 /* Element i along the axis is the sum of elements 0 to i. `out` may be the array. */
 omk_array *omk_cumulative_sum(omk_queue *queue, omk_array *array, int axis);
 omk_status omk_cumulative_sum_into(omk_queue *queue, omk_array *array, int axis, omk_array *out);
+
+/* ---- Operators and matrix products ---- */
+
+/* A constant matrix, from values in C order. Like a kernel it belongs to no device. The option
+ * provider=auto|sparse|dense|gather|blas fixes how it is applied, and with that the bits of its results. */
+omk_operator *omk_operator_new(int64_t rows, int64_t columns, const double *values, const char *options);
+/* out = alpha * A * in + beta * out along one axis, on which `in` has A's columns and `out` its rows. Their
+ * other axes agree, and they must not overlap. With beta = 0, `out` is not read. */
+omk_status omk_multiply(omk_queue *queue, omk_operator *matrix, int axis, double alpha, omk_array *in,
+                        double beta, omk_array *out);
+
+/* out = alpha * a * b + beta * out, for matrices of float32 or float64 with any strides. With beta = 0, `out`
+ * is not read. */
+omk_status omk_matmul(omk_queue *queue, double alpha, omk_array *a, omk_array *b, double beta,
+                      omk_array *out);
+/* a * b in a new array, whose memory kind follows from theirs. */
+omk_array *omk_matmul_new(omk_queue *queue, omk_array *a, omk_array *b);
+
+/* ---- Graphs ---- */
+
+/* Until omk_graph_end, work given to the queue is checked and recorded, and does not run. A call that would
+ * wait for the queue or move host data fails. */
+omk_status omk_graph_begin(omk_queue *queue);
+/* Ends the recording, whatever it returns, and plans and compiles it. It fails if any call on this thread has
+ * failed since omk_graph_begin. With the option fuse=off each node runs by itself, in the recorded order. */
+omk_graph *omk_graph_end(omk_queue *queue, const char *options);
+/* Acts as the recorded calls would, with the variables and the banks' selections as they are now. The queue
+ * is any of the graph's device. While that is recording, the graph's nodes join the recording. */
+omk_status omk_graph_run(omk_queue *queue, omk_graph *graph);
+/* Its plan for the present selections, and why it fused no more. The option format=dot gives it for Graphviz.
+ */
+char *omk_graph_describe(omk_graph *graph, const char *options);
+
+/* Calls the function, at once or at that place in each run of a graph: on the calling thread, outside
+ * parallel regions, and after earlier work on the listed arrays is done. It is taken to read and write those,
+ * or only to read a read-only view. Its failure stops the run. */
+typedef omk_status omk_callback(void *user);
+omk_status omk_call(omk_queue *queue, omk_callback *callback, void *user, size_t count,
+                    const omk_arg *arrays);
+/* A graph that is being recorded on the queue keeps this handle alive. Without one it does nothing. */
+omk_status omk_graph_keep(omk_queue *queue, void *object);
+bool omk_queue_is_recording(const omk_queue *queue);
 
 /* ---- The disk cache of compiled code ---- */
 

@@ -16,6 +16,8 @@ LAYERS = {
     "array": ["runtime"],
     "launch": ["array", "codegen"],
     "builtin": ["launch"],
+    "linalg": ["builtin"],
+    "graph": ["launch"],
     "io": ["launch"],
     "interop": ["launch"],
 }

@@ -25,6 +25,14 @@ template <class T, class... Items> std::array<T, sizeof...(Items)> omk_list_of(I
     return {{static_cast<T>(items)...}};
 }
 
+template <class T> omk_arg omk_variable(const T *p)
+{
+    return (std::is_floating_point<T>::value                       ? omk_real_variable
+            : std::is_unsigned<T>::value                           ? omk_unsigned_variable
+            : std::is_integral<T>::value || std::is_enum<T>::value ? omk_integer_variable
+                                                                   : omk_arg_variable)(p, sizeof *p);
+}
+
 #define OMK_ARG(x) omk_arg_of(x)
 #define OMK_LIST(type, ...) omk_list_of<type>(__VA_ARGS__).data()
 
@@ -41,6 +49,16 @@ static inline omk_arg omk_arg_same(omk_arg arg) { return arg; }
              long: omk_integer, long long: omk_integer,                                           \
              bool: omk_unsigned, unsigned char: omk_unsigned, unsigned short: omk_unsigned,       \
              unsigned: omk_unsigned, unsigned long: omk_unsigned, unsigned long long: omk_unsigned)(x)
+#define omk_variable(p)                                                                           \
+    _Generic(*(p), float: omk_real_variable, double: omk_real_variable,                           \
+             long double: omk_real_variable,                                                      \
+             char: (char)-1 < 0 ? omk_integer_variable : omk_unsigned_variable,                   \
+             signed char: omk_integer_variable, short: omk_integer_variable,                      \
+             int: omk_integer_variable, long: omk_integer_variable,                               \
+             long long: omk_integer_variable, bool: omk_unsigned_variable,                        \
+             unsigned char: omk_unsigned_variable, unsigned short: omk_unsigned_variable,         \
+             unsigned: omk_unsigned_variable, unsigned long: omk_unsigned_variable,               \
+             unsigned long long: omk_unsigned_variable, default: omk_arg_variable)(p, sizeof *(p))
 /* clang-format on */
 #define OMK_LIST(type, ...) ((const type[]){__VA_ARGS__})
 

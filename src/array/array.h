@@ -67,6 +67,12 @@ static inline omk_status array_use(const omk_array *array, omk_access access)
     return array->read_only || array->storage->loans ? array_use_guarded(array, access) : OMK_OK;
 }
 
+/* The same for work on that queue. Work that is only recorded is announced when it runs. */
+static inline omk_status array_use_on(const omk_queue *queue, const omk_array *array, omk_access access)
+{
+    return queue->recorder && !(array->read_only && access & OMK_WRITE) ? OMK_OK : array_use(array, access);
+}
+
 extern const struct option array_options[];
 
 omk_status check_type_and_shape(omk_type type, int rank, const int64_t *shape);

@@ -67,6 +67,23 @@ struct dispatch {
     const int64_t *shape;
 };
 
+/* One launch of a sequence. It comes after the steps before the last one that `waits`, counting itself, and
+ * may run beside the others. */
+struct step {
+    void *program;
+    const struct dispatch *dispatch;
+    bool waits;
+};
+
+/* What a back end whose programs run on the host lets the core do by itself. */
+typedef void range_function(void *const *buffers, const void *words, int64_t begin, int64_t end);
+struct host_access {
+    range_function *(*function_of)(void *program);
+    /* Calls `body` on each thread of one parallel region, where it may call `barrier`. */
+    void (*run_team)(void *device, void (*body)(void *context, int thread, int threads), void *context);
+    void (*barrier)(void);
+};
+
 struct omk_backend {
     const char *name, *alias;
     const struct option *options; /* they include device-id */
@@ -115,6 +132,16 @@ struct omk_backend {
     omk_status (*event_wait)(void *device, void *event);
     omk_status (*elapsed)(void *device, void *start, void *end, double *seconds); /* both have happened */
     void (*event_free)(void *device, void *event);
+
+    /* Optional, all or none: launches that are replayed with one call. A sequence copies its steps, whose
+     * programs and buffers outlive it. `sequence_new` may give OMK_UNAVAILABLE, and the core then launches
+     * them one by one. A change gives one step new words of the same count, for later runs only. The core
+     * makes one call at a time for a sequence, and may free it while a run is still queued. */
+    omk_status (*sequence_new)(void *device, size_t count, const struct step *steps, void **sequence);
+    omk_status (*sequence_change)(void *sequence, size_t index, const struct step *step);
+    omk_status (*sequence_run)(void *queue, void *sequence);
+    void (*sequence_free)(void *sequence);
+    const struct host_access *host; /* optional */
 
     /* Optional: a copy between two devices of this back end. The queue is on one, and the other is idle. */
     omk_status (*copy_peer)(void *queue, void *to_device, struct place to, void *from_device,

@@ -40,7 +40,7 @@ static bool is_staged(const struct printer *printer, int operand)
 static bool may_stream(const struct printer *printer, int operand)
 {
     return !elements_are_read(printer, operand) && !has_lane_strides(form_of(printer, operand)) &&
-           !is_interleaved(printer, operand);
+           !form_of(printer, operand)->stays_cached && !is_interleaved(printer, operand);
 }
 
 /* A block is printed three times, since each is fastest with its count and its stores known. */
@@ -75,6 +75,8 @@ static struct code lane_element(const struct printer *printer, int operand, int6
     const char *lane = form->lanes == LANES_SAME ? "0" : "lane";
     if (form->kind == OPERAND_TOTAL)
         return code_of("a%d_%" PRId64 "[lane]", operand, component);
+    if (form->kind == OPERAND_INDEX && has_lane_strides(form))
+        return code_of("(a%d + lane * a%d_by_lane)", operand, operand);
     if (is_interleaved(printer, operand))
         return code_of("a%d_0[%" PRId64 " * lane + %" PRId64 "]", operand,
                        printer->parameters[operand].components, component);
@@ -89,7 +91,10 @@ static void print_lanes_function(struct printer *printer)
     for (int i = 0; i < printer->count; i++) {
         const enum operand_kind kind = form_of(printer, i)->kind;
         if (kind == OPERAND_INDEX)
-            print_line(printer, "omk_i64 a%d,", i);
+            print_line(printer,
+                       has_lane_strides(form_of(printer, i)) ? "omk_i64 a%d, omk_i64 a%d_by_lane,"
+                                                             : "omk_i64 a%d,",
+                       i, i);
         else if (kind == OPERAND_VALUE)
             print_line(printer, "const omk_type%d *restrict v%d,", i, i);
         else if (kind == OPERAND_WHOLE)
@@ -134,7 +139,8 @@ static void print_lanes_call(struct printer *printer, enum passage passage)
     for (int i = 0; i < printer->count; i++) {
         const enum operand_kind kind = form_of(printer, i)->kind;
         if (kind == OPERAND_INDEX)
-            print_line(printer, "%s,", code_address(printer, i, "first").text);
+            print_line(printer, has_lane_strides(form_of(printer, i)) ? "%s, w->a%d_at_by_lane," : "%s,",
+                       code_address(printer, i, "first").text, i);
         else if (kind == OPERAND_VALUE || kind == OPERAND_WHOLE)
             print_line(printer, "v%d,", i);
         for (int64_t c = 0; c < count_pointers(printer, i); c++)
@@ -323,7 +329,7 @@ static void print_entry(struct printer *printer)
         print_range(printer, 0, "begin", "end");
     }
     if (has_blocks)
-        print_line(printer, "if (w->streaming) omk_fence();");
+        print_line(printer, "if (w->streaming && w->fences) omk_fence();");
     print_line(printer, "}");
 }
 

@@ -53,6 +53,7 @@ struct form {
     uint8_t kind, type, lanes, components, baking;
     bool has_tile_term; /* its tiles are not the loop's blocks, so each point's place is worked out */
     uint8_t owner;      /* the operand whose elements it uses: itself, or an output on the same view */
+    bool stays_cached;  /* it is read again soon, so it is never streamed */
     uint8_t mapping, map_type;
     uint8_t fold, fold_type; /* how a combine's values meet, and as what */
     bool replaces;           /* a combine that is no total does not read its elements */
@@ -116,6 +117,7 @@ struct loop {
     struct affine lane;        /* a point's index on the lane axis; only 0 to length - 1 are points */
     int64_t length;
     bool streaming; /* the data is too large for the caches */
+    bool is_tiled;  /* a graph runs it in short pieces, and does the fence after streaming stores */
     struct folding folding;
     struct affine number; /* a point's place in C order, if the variant numbers them */
     struct operand operands[OMK_MAX_ARGUMENTS];

@@ -120,6 +120,7 @@ void loop_words(const struct loop *loop, struct words *words)
         put_affine(words, loop, &loop->lane, -1, "start", false);
         put(words, loop->length, -1, "length", "", -1);
         put(words, loop->streaming, -1, "streaming", "", -1);
+        put(words, !loop->is_tiled, -1, "fences", "", -1);
     }
     if (loop->variant.folded_rank > 0)
         put_folding(words, &loop->folding);

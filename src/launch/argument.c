@@ -43,8 +43,58 @@ omk_arg omk_arg_constant(omk_arg arg)
     return arg;
 }
 
+/* One that cannot be read is left unset, which a launch refuses. */
+static omk_arg variable(enum argument_kind kind, const void *address, size_t size, bool is_valid)
+{
+    return is_valid && address ? (omk_arg){kind, ARGUMENT_IS_VARIABLE, {(uintptr_t)address, size}}
+                               : (omk_arg){0};
+}
+
+static bool is_integer_size(size_t size) { return size == 1 || size == 2 || size == 4 || size == 8; }
+
+omk_arg omk_arg_variable(const void *bytes, size_t size)
+{
+    return variable(ARGUMENT_BYTES, bytes, size, true);
+}
+omk_arg omk_real_variable(const void *number, size_t size)
+{
+    return variable(ARGUMENT_REAL, number, size,
+                    size == sizeof(float) || size == sizeof(double) || size == sizeof(long double));
+}
+omk_arg omk_integer_variable(const void *number, size_t size)
+{
+    return variable(ARGUMENT_INTEGER, number, size, is_integer_size(size));
+}
+omk_arg omk_unsigned_variable(const void *number, size_t size)
+{
+    return variable(ARGUMENT_UNSIGNED, number, size, is_integer_size(size));
+}
+
+static omk_arg read_number(enum argument_kind kind, const void *at, size_t size)
+{
+    if (kind == ARGUMENT_REAL)
+        return omk_real(size == sizeof(float)    ? *(const float *)at
+                        : size == sizeof(double) ? *(const double *)at
+                                                 : (double)*(const long double *)at);
+    uint64_t bits = 0;
+    memcpy((char *)&bits + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof bits - size : 0), at, size);
+    const uint64_t sign = kind == ARGUMENT_INTEGER ? UINT64_C(1) << (8 * size - 1) : 0;
+    return (omk_arg){kind, 0, {(bits ^ sign) - sign}};
+}
+
+omk_arg argument_now(const omk_arg *arg)
+{
+    if (!(arg->flags & ARGUMENT_IS_VARIABLE) || !argument_is_number(arg))
+        return *arg;
+    omk_arg number = read_number((enum argument_kind)arg->kind, argument_pointer(arg), arg->payload[1]);
+    number.flags = arg->flags & ~(uint32_t)ARGUMENT_IS_VARIABLE;
+    return number;
+}
+
 bool argument_convert(const omk_arg *arg, omk_type type, void *converted)
 {
+    if (arg->flags & ARGUMENT_IS_VARIABLE)
+        return argument_convert((omk_arg[]){argument_now(arg)}, type, converted);
     const uint64_t bits = arg->payload[0];
     const bool is_real = arg->kind == ARGUMENT_REAL,
                is_negative = arg->kind == ARGUMENT_INTEGER && (int64_t)bits < 0;

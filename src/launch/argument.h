@@ -15,7 +15,13 @@ enum argument_kind {
     ARGUMENT_INDEX
 };
 /* The flags of an array that is combined into hold the fold too. */
-enum { ARGUMENT_IS_CONSTANT = 1, ARGUMENT_COMBINES = 2, ARGUMENT_REPLACES = 4, ARGUMENT_FOLD_SHIFT = 8 };
+enum {
+    ARGUMENT_IS_CONSTANT = 1,
+    ARGUMENT_COMBINES = 2,
+    ARGUMENT_REPLACES = 4,
+    ARGUMENT_IS_VARIABLE = 8,
+    ARGUMENT_FOLD_SHIFT = 8
+};
 
 /* omk_combine with any fold. With `replaces` the array's old values are not read, and a launch over no points
  * leaves the fold's identity there. */
@@ -28,6 +34,10 @@ static inline bool argument_is_number(const omk_arg *arg)
 {
     return arg->kind >= ARGUMENT_REAL && arg->kind <= ARGUMENT_UNSIGNED;
 }
+
+/* A variable's payload is its address and size. This gives the number that it holds now; any other argument,
+ * and a struct, come back as they are. */
+omk_arg argument_now(const omk_arg *arg);
 
 /* Stores a number as that type. False if it is a real for an integer, or out of the type's range. */
 bool argument_convert(const omk_arg *arg, omk_type type, void *converted);

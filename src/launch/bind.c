@@ -52,7 +52,7 @@ static omk_status bind_struct(struct call *call, int index)
 
 static omk_status bind_number(struct call *call, int index)
 {
-    const omk_arg *arg = &call->args[index];
+    const omk_arg now = argument_now(&call->args[index]), *arg = &now;
     const omk_type type = call->parameters[index].public.type;
     if (argument_convert(arg, type, &call->bindings[index].number))
         return OMK_OK;

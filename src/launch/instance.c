@@ -185,7 +185,7 @@ static omk_status read_inputs(const struct expression *expression, const omk_arg
             inputs->kinds[i] = OMK_I64;
         } else if (argument_is_number(arg)) {
             inputs->kinds[i] = INPUT_NUMBER;
-            inputs->numbers[i] = number_of(arg);
+            inputs->numbers[i] = number_of((omk_arg[]){argument_now(arg)});
         } else {
             return failure(OMK_INVALID, "argument %d (%s) needs a number, an array or omk_index, got %s",
                            i + 1, expression->names[i],

@@ -47,7 +47,7 @@ static uint64_t mark_of(const omk_arg *arg)
         return arg->payload[0] ? arg->payload[1] : UINT64_MAX;
     if (arg->kind == ARGUMENT_INDEX)
         return arg->payload[0] + (arg->payload[1] << 32);
-    return arg->flags ? arg->payload[0] : 0;
+    return arg->flags & ARGUMENT_IS_CONSTANT ? argument_now(arg).payload[0] : 0;
 }
 
 static struct plan **set_of(const omk_queue *queue, const omk_kernel *kernel, size_t count,

@@ -12,6 +12,7 @@ struct omk_queue {
     void *state;
     bool keeps_device; /* all but the default queue, which is part of its device */
     omk_queue *next;
+    struct recorder *recorder; /* takes its work instead, or NULL; see launch/recorder.h */
 };
 
 struct omk_device {
@@ -38,6 +39,8 @@ typedef omk_status configure_function(const omk_backend *backend, struct options
 omk_device *device_open(const char *spec, configure_function *configure, void *context);
 
 omk_queue *queue_new(omk_device *device, bool is_default);
+/* For a call that waits for the queue or moves host data: it fails while a graph is recorded. */
+omk_status queue_refuse_recording(const omk_queue *queue);
 omk_status queue_finish(omk_queue *queue);
 omk_status device_finish(omk_device *device);
 /* For a destructor, which has nobody to tell: keeps a drafted failure for the device's next finish. */

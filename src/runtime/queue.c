@@ -75,6 +75,14 @@ omk_queue *queue_new(omk_device *device, bool is_default)
     return queue;
 }
 
+omk_status queue_refuse_recording(const omk_queue *queue)
+{
+    return queue->recorder
+               ? failure(OMK_INVALID, "waits for the queue or moves host data, so it cannot be recorded in "
+                                      "a graph; call it before omk_graph_begin, or from omk_call")
+               : OMK_OK;
+}
+
 omk_status queue_finish(omk_queue *queue)
 {
     const omk_backend *backend = queue->device->backend;

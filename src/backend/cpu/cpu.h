@@ -50,7 +50,6 @@ omk_status module_load(const void *code, size_t size, struct module *module);
 void module_unload(struct module *module);
 
 /* team.c: runs a range of items on one thread or on all. */
-typedef void range_function(void *const *buffers, const void *words, int64_t begin, int64_t end);
 /* What a function has been seen to cost. Start from {0}. Threads that race on it lose only samples. */
 struct cost {
     _Atomic float item_nanoseconds;

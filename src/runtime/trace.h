@@ -1,0 +1,21 @@
+/* The trace and the profile: when work ran, for how long, and how many bytes it moved. Names are copied. */
+#ifndef RUNTIME_TRACE_H
+#define RUNTIME_TRACE_H
+
+#include "runtime/device.h"
+
+extern _Atomic bool trace_is_on;
+
+/* Does the work, which it times by the device's own clock where that has one, for the trace and the profile.
+ */
+omk_status trace_work(omk_queue *queue, const char *name, int64_t bytes,
+                      omk_status (*work)(omk_queue *queue, const void *context), const void *context);
+
+/* For work that the core runs on the host by itself. Times are nanoseconds. Any thread may call these. */
+int64_t trace_clock(void);
+/* For the trace alone: a span on the calling thread's track. */
+void trace_span(const char *name, int64_t start, int64_t end);
+/* For the profile alone: one more call of that kernel. */
+void trace_count(const omk_device *device, const char *name, int64_t duration, int64_t bytes);
+
+#endif
