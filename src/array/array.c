@@ -165,8 +165,6 @@ omk_status buffer_layout(const omk_buffer *buffer, omk_type type, int rank, cons
     const omk_status status = check_type_and_shape(type, rank, shape);
     if (status != OMK_OK)
         return status;
-    if (!buffer)
-        return failure(OMK_INVALID, "needs a buffer, got NULL");
     if ((unsigned)buffer->memory > OMK_HOST || (unsigned)buffer->ownership > OMK_OWN)
         return failure(OMK_INVALID, "the buffer's memory kind (%d) or ownership (%d) is not valid",
                        (int)buffer->memory, (int)buffer->ownership);
@@ -210,7 +208,8 @@ static omk_array *wrap_with(adopt_function *adopt, omk_device *device, const omk
     }
     const bool frees = buffer->ownership == OMK_OWN && !buffer->release;
     storage->allocation = allocation;
-    storage->wrapped = storage->is_exposed = true;
+    storage->wrapped = true;
+    storage->is_exposed = true;
     storage->is_borrowed = buffer->ownership == OMK_BORROW;
     storage->given = buffer->data;
     storage->release = frees ? free : buffer->release;

@@ -124,10 +124,11 @@ static omk_array *wrap_source(const struct source *source, const char *option_te
 static omk_array *wrap(omk_device *device, const omk_buffer *buffer, omk_type type, int rank,
                        const int64_t *shape, const char *options)
 {
-    struct source source = {.device = device, .type = type};
+    if (!buffer)
+        return (void)failure(OMK_INVALID, "needs a buffer, got NULL"), NULL;
+    struct source source = {.device = device, .buffer = *buffer, .type = type};
     if (buffer_layout(buffer, type, rank, shape, &source.layout) != OMK_OK)
         return NULL;
-    source.buffer = *buffer;
     return locate_pointer(&source) == OMK_OK ? wrap_source(&source, options) : NULL;
 }
 

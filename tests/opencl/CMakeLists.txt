@@ -75,6 +75,8 @@ list(REMOVE_ITEM all
      interleaved_outputs_of_a_long_array_are_seen_not_to_overlap
      many_threads_drive_several_devices                               # its runtime is not for several threads
      threads_share_a_kernel_and_devices
+     map_by_many_threads_of_parts_of_one_array
+     wrap_read_only_by_many_threads
      a_compile_error_names_the_users_line_and_the_next_build_works    # its messages ignore #line
      lines_are_counted_through_includes_comments_and_continuations
      a_function_that_is_declared_and_never_defined_is_an_error        # it does not link
