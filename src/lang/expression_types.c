@@ -41,18 +41,7 @@ static bool is_weak_integer(const struct step *step)
 }
 
 /* NumPy has float16 for 8 bits. */
-static omk_type real_type_for(omk_type type)
-{
-    return type == OMK_F32 || type_table[type].size <= 2 ? OMK_F32 : OMK_F64;
-}
-
-static omk_type integer_type(enum type_kind kind, int size)
-{
-    for (omk_type type = OMK_I8; type <= OMK_U64; type++)
-        if (kind_of(type) == kind && type_table[type].size == size)
-            return type;
-    return OMK_F64;
-}
+static omk_type real_type_for(omk_type type) { return type_promote(type, OMK_F32); }
 
 /* Whether a weak integer is below, within or above a range: -1, 0 or 1. The typing then depends on that. */
 static int side_of(struct step *step, wide low, wide high)
@@ -78,26 +67,20 @@ static omk_type own_type(struct step *step)
 /* numpy.result_type. A weak operand counts only if it is of a later kind than all the others. */
 static omk_type common_type(struct step *const *operands, int count)
 {
-    int sizes[KIND_FLOAT + 1] = {0};
-    omk_type real = OMK_F32;
+    /* Starting from float32 keeps int8 and uint16 from first meeting in an int32, which needs float64. */
+    omk_type type = OMK_BOOL;
+    for (int i = 0; i < count; i++)
+        if (!operands[i]->is_weak && kind_of(operands[i]->type) == KIND_FLOAT)
+            type = OMK_F32;
     enum weak_kind weak = WEAK_BOOL;
-    for (int i = 0; i < count; i++) {
-        const struct step *operand = operands[i];
-        if (operand->is_weak) {
-            weak = operand->value.kind > weak ? operand->value.kind : weak;
-            continue;
-        }
-        const struct type_info *info = &type_table[operand->type];
-        sizes[info->kind] = (int)larger(sizes[info->kind], info->size);
-        real = real_type_for(operand->type) == OMK_F64 ? OMK_F64 : real;
-    }
-    if (sizes[KIND_FLOAT] > 0 || weak == WEAK_REAL)
-        return sizes[KIND_FLOAT] > 0 ? real : OMK_F64;
-    if (sizes[KIND_SIGNED] > 0)
-        return integer_type(KIND_SIGNED, (int)larger(sizes[KIND_SIGNED], 2L * sizes[KIND_UNSIGNED]));
-    if (sizes[KIND_UNSIGNED] > 0)
-        return integer_type(KIND_UNSIGNED, sizes[KIND_UNSIGNED]);
-    return weak == WEAK_INTEGER ? OMK_I64 : OMK_BOOL;
+    for (int i = 0; i < count; i++)
+        if (!operands[i]->is_weak)
+            type = type_promote(type, operands[i]->type);
+        else if (operands[i]->value.kind > weak)
+            weak = operands[i]->value.kind;
+    if (weak == WEAK_REAL && kind_of(type) != KIND_FLOAT)
+        return OMK_F64;
+    return weak == WEAK_INTEGER && type == OMK_BOOL ? OMK_I64 : type;
 }
 
 static omk_type common_type_of_operands(const struct typer *typer)
