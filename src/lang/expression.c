@@ -183,6 +183,9 @@ static int parse_operand(struct parser *parser)
     struct scanner *scanner = &parser->scanner;
     if (scanner_accept(scanner, "(")) {
         const int inside = parse_above(parser, 0);
+        if (scanner_spells(scanner, &scanner->next, ","))
+            scanner_fail(scanner, scanner->next.start,
+                         "expected ')', got ','; several outputs take no parentheses");
         if (!scanner_accept(scanner, ")"))
             expected(parser, "an operator or ')'");
         return inside;

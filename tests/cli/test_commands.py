@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from shell import SAMPLES, kernel, omnikern, printed, refused, sample
 
-COMMANDS = ["run", "explain", "check", "devices", "bench", "cache"]
+COMMANDS = ["run", "eval", "explain", "check", "devices", "bench", "cache"]
 
 
 def test_the_version_is_that_of_the_header():

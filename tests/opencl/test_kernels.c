@@ -117,3 +117,13 @@ TEST_AS(what_only_the_compiler_refuses_comes_with_advice, AS_IT_IS)
                  OMK_COMPILE, "OMK_WHOLE too");
     assert_fails(TRY_LAUNCH(kernel_of("void f(double *x) { *x = *x ? 1 : 2; }"), x), OMK_COMPILE, "x != 0");
 }
+
+TEST_AS(without_fp64_an_expression_keeps_float32, .lacks_fp64 = true)
+{
+    use_stand_in();
+    omk_kernel *kernel =
+        keep(omk_kernel_from_expression("x, a", "x * 0.5 + x**a * (a / 4) + x // 0.75", NULL));
+    assert_holds(keep(omk_apply(queue, kernel, OMK_ARGS(VECTOR(OMK_F32, 2), omk_constant(2.0)))), 5);
+    assert_not_made(omk_apply(queue, kernel, OMK_ARGS(VECTOR(OMK_I32, 2), 2.0)), OMK_UNAVAILABLE, "column 3",
+                    "no fp64");
+}
