@@ -41,17 +41,18 @@ static void print_literal(struct weak value, omk_type type, struct text *out)
                     value.integer > INT64_MAX ? "U" : "");
 }
 
-/* It binds as tightly as a cast. */
+/* It binds as tightly as a cast. gcc vectorises a choice by a bool, but not its cast to a real. */
 static void print_use(const struct use *use, struct text *out)
 {
-    const bool converts = use->own != use->type, tests = converts && use->type == OMK_BOOL;
-    if (converts)
-        text_printf(out, "(%s)%s", c_type(use->type), tests ? "(" : "");
+    const bool chooses = use->own == OMK_BOOL && type_table[use->type].kind == KIND_FLOAT;
+    const bool tests = use->own != OMK_BOOL && use->type == OMK_BOOL;
+    if (use->own != use->type)
+        text_printf(out, "(%s)%s", c_type(use->type), chooses || tests ? "(" : "");
     if (use->source == USE_LITERAL)
         print_literal(use->value, use->own, out);
     else
         text_printf(out, "%s%d", use->source == USE_ARGUMENT ? "in" : "step", use->index);
-    text_add(out, tests ? " != 0)" : "");
+    text_add(out, chooses ? " ? 1.0F : 0.0F)" : tests ? " != 0)" : "");
 }
 
 static void expand(struct expansion *expansion, const char *code, size_t length, struct text *out);

@@ -15,7 +15,7 @@
     {.names = its_names, .arity = its_arity, .rule = its_rule, .code = __VA_ARGS__}
 #define MATH_1(names, function) FUNCTION(names, 1, RULE_REAL, REALS(#function "($1)"))
 #define MATH_2(names, function) FUNCTION(names, 2, RULE_REAL, REALS(#function "($1, $2)"))
-#define CAST(name, to) FUNCTION(name, 1, RULE_CAST, ANY("$1"), .type = to)
+#define CAST(name, to) FUNCTION(name, 1, RULE_CAST, ANY("$1"), .type = (to))
 
 static const struct operation operations[] = {
     {"add", 2, RULE_COMMON, {"$1 | $2", WRAPPING("+")}, OMK_BOOL, "+", BINDS_SUM, WEAK_ADD},

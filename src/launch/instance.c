@@ -232,11 +232,13 @@ static const struct typed_kernel *find_typed(const struct expression_kernel *sel
 omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
                        size_t missing, struct instance *instance)
 {
+    if (!args)
+        return instantiate(queue, kernel, 0, (const omk_arg[OMK_MAX_ARGUMENTS]){0}, missing, instance);
     const struct expression_kernel *self = kernel->expression;
     struct inputs inputs;
     struct weak numbers[OMK_MAX_ARGUMENTS];
     const struct typed_kernel *typed = NULL;
-    omk_status status = check_count(self, args ? count : 0, missing);
+    omk_status status = check_count(self, count, missing);
     if (status == OMK_OK)
         status = read_inputs(&self->expression, args, &inputs);
     while (status == OMK_OK && !(typed = find_typed(self, &inputs, numbers)))
@@ -249,6 +251,6 @@ omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count,
                               "this works in float64, and %s has no fp64; cast its operands with float32(x)",
                               queue->device->info.name);
     instance->kernel = typed->kernel;
-    fill_arguments(&typed->typing, numbers, args ? count : 0, args, instance);
+    fill_arguments(&typed->typing, numbers, count, args, instance);
     return OMK_OK;
 }

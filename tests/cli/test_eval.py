@@ -20,7 +20,9 @@ def test_files_broadcast_and_a_number_keeps_float32():
 
 
 def test_each_output_option_takes_the_next_result_and_the_rest_are_printed():
-    text = printed(*EVAL, "-o", "sum.npy", "a + b, a - b, a // b", "a={7, -7}", "b=2", "--output=difference.npy")
+    text = printed(
+        *EVAL, "-o", "sum.npy", "a + b, a - b, a // b", "a={7, -7}", "b=2", "--output=difference.npy"
+    )
     assert text == "[3, -4]\n"
     assert_array_equal(np.load("sum.npy"), np.int64([9, -5]), strict=True)
     assert_array_equal(np.load("difference.npy"), np.int64([5, -9]), strict=True)
@@ -38,18 +40,26 @@ def test_values_have_the_types_that_numpy_gives_them():
 
 @pytest.mark.parametrize(
     ("words", "value"),
-    [(["-h*o"], -6), (["-o*h"], -6), (["--h"], 2), (["-1"], -1), (["--math", "exact", "-(h)"], -2), (["--", "-h"], -2)],
+    [
+        (["-h*o"], -6),
+        (["-o*h"], -6),
+        (["--h"], 2),
+        (["-1"], -1),
+        (["--math", "exact", "-(h)"], -2),
+        (["--", "-h"], -2),
+    ],
 )
 def test_an_expression_may_begin_with_a_minus(words, value):
     assert int(printed(*EVAL, *words, "h=2", "o=3")) == value
 
 
 def test_every_function_is_numpys():
-    unary = """abs absolute fabs sign square negative positive floor ceil trunc round rint sqrt cbrt exp exp2 expm1 log
-    log2 log10 log1p sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arctanh radians degrees"""
-    others = """add subtract multiply divide floor_divide remainder fmod power minimum maximum fmin fmax arctan2 hypot
-    copysign nextafter heaviside logaddexp less less_equal greater greater_equal equal not_equal logical_and
-    logical_or logical_xor"""
+    unary = """abs absolute fabs sign square negative positive floor ceil trunc round rint sqrt cbrt exp exp2
+    expm1 log log2 log10 log1p sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arctanh radians
+    degrees"""
+    others = """add subtract multiply divide floor_divide remainder fmod power minimum maximum fmin fmax
+    arctan2 hypot copysign nextafter heaviside logaddexp less less_equal greater greater_equal equal not_equal
+    logical_and logical_or logical_xor"""
     special = {name: np.vectorize(getattr(math, name)) for name in ["erf", "erfc", "lgamma", "gamma"]}
     names = {**vars(np), **special, "tgamma": special["gamma"]}
     names.update(x=np.array([0.125, 0.5, 0.9]), y=np.array([-0.75, 0.5, 2.0]))

@@ -82,3 +82,13 @@ TEST(a_long_loop_that_may_end_early_stays_a_loop)
                                         "do { n += 100; } while (n < 200 && x < 1);\nreturn n; }");
     assert_each(y, i, 200 + (i == 0 ? 0 : 1 + ilogb((double)i)));
 }
+
+TEST(an_expression_with_masks_casts_and_small_powers_is_vectorised)
+{
+    omk_kernel *kernel =
+        keep(omk_kernel_from_expression("x", "x*(x > 9) + clip(x, 2, 5) + (int32(x) % 3)**5", NULL));
+    omk_array *x = counting(OMK_SHAPE(POINTS), NULL), *y = zeros(OMK_SHAPE(POINTS), NULL);
+    assert_contains(keep(omk_explain(queue, kernel, OMK_ARGS(x, y), NULL)), "vectorised: yes");
+    LAUNCH(kernel, x, y);
+    assert_each(y, i, (i > 9 ? i : 0) + (i < 2 ? 2 : i > 5 ? 5 : i) + (i % 3 == 2 ? 32 : i % 3));
+}

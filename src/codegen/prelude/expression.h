@@ -65,14 +65,15 @@ static inline T real_remainder_T(T x, T y)
     return rest == 0 ? copysign((T)0, y) : (rest < 0) != (y < 0) ? rest + y : rest;
 }
 
-/* The first steps stand apart, so that a small known exponent leaves no loop. */
+/* The first four bits stand apart, so that a known exponent below 16 leaves no loop. */
 static inline T unsigned_power_T(T x, T exponent)
 {
-    const U square = (U)x * (U)x;
-    U power = (exponent & 1 ? (U)x : 1) * (exponent & 2 ? square : 1), factor = square * square;
-    for (U left = (U)exponent >> 2; left != 0; left >>= 1) {
-        power *= left & 1 ? factor : 1;
+    const U second = (U)x * (U)x, fourth = second * second, eighth = fourth * fourth;
+    U power = (exponent & 1 ? (U)x : 1) * (exponent & 2 ? second : 1) * (exponent & 4 ? fourth : 1) *
+              (exponent & 8 ? eighth : 1);
+    for (U left = (U)exponent >> 4, factor = eighth; left != 0; left >>= 1) {
         factor *= factor;
+        power *= left & 1 ? factor : 1;
     }
     return (T)power;
 }
