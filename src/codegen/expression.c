@@ -13,7 +13,7 @@ extern const char prelude_expression[];
 /* The step that is being printed, and the helpers that all steps so far have called. */
 struct expansion {
     const struct operation *operation;
-    const struct step *step;
+    const struct typed_step *step;
     struct text helpers;
 };
 
@@ -144,7 +144,7 @@ static void print_body(const struct typing *typing, struct expansion *expansion,
     const struct expression *expression = typing->expression;
     text_add(out, "{\n");
     for (size_t i = 0; i < expression->nodes.count; i++) {
-        const struct step *step = expansion->step = &typing->steps[i];
+        const struct typed_step *step = expansion->step = &typing->steps[i];
         if (!step->code)
             continue;
         expansion->operation = expression->nodes.items[i].operation;

@@ -11,7 +11,7 @@ struct typer {
     const struct inputs *inputs;
     int index;
     const struct node *node;
-    struct step *step, *operands[MAX_OPERANDS];
+    struct typed_step *step, *operands[MAX_OPERANDS];
 };
 
 omk_status typing_failure(const struct typing *typing, omk_status status, int node, const char *format, ...)
@@ -35,7 +35,7 @@ static bool is_integer(omk_type type)
 {
     return kind_of(type) == KIND_SIGNED || kind_of(type) == KIND_UNSIGNED;
 }
-static bool is_weak_integer(const struct step *step)
+static bool is_weak_integer(const struct typed_step *step)
 {
     return step->is_weak && step->value.kind == WEAK_INTEGER;
 }
@@ -44,7 +44,7 @@ static bool is_weak_integer(const struct step *step)
 static omk_type real_type_for(omk_type type) { return type_promote(type, OMK_F32); }
 
 /* Whether a weak integer is below, within or above a range: -1, 0 or 1. The typing then depends on that. */
-static int side_of(struct step *step, wide low, wide high)
+static int side_of(struct typed_step *step, wide low, wide high)
 {
     const int side = step->value.integer < low ? -1 : step->value.integer > high;
     const wide from = side < 0 ? -WIDE_MAX : side > 0 ? high + 1 : low;
@@ -55,7 +55,7 @@ static int side_of(struct step *step, wide low, wide high)
 }
 
 /* What it would have as an array. */
-static omk_type own_type(struct step *step)
+static omk_type own_type(struct typed_step *step)
 {
     if (!step->is_weak)
         return step->type;
@@ -65,7 +65,7 @@ static omk_type own_type(struct step *step)
 }
 
 /* numpy.result_type. A weak operand counts only if it is of a later kind than all the others. */
-static omk_type common_type(struct step *const *operands, int count)
+static omk_type common_type(struct typed_step *const *operands, int count)
 {
     /* Starting from float32 keeps int8 and uint16 from first meeting in an int32, which needs float64. */
     omk_type type = OMK_BOOL;
@@ -114,7 +114,7 @@ static int argument_for_number(const struct typer *typer, int node, omk_type typ
     return place;
 }
 
-static struct use use_of(const struct typer *typer, struct step *step, omk_type type)
+static struct use use_of(const struct typer *typer, struct typed_step *step, omk_type type)
 {
     struct typing *typing = typer->typing;
     const int index = (int)(step - typing->steps);
@@ -201,9 +201,9 @@ static void type_test(const struct typer *typer)
 static void type_compare(const struct typer *typer)
 {
     const omk_type type = common_type_of_operands(typer);
-    struct step *step = typer->step;
+    struct typed_step *step = typer->step;
     for (int i = 0; i < 2; i++) {
-        struct step *one = typer->operands[i], *other = typer->operands[1 - i];
+        struct typed_step *one = typer->operands[i], *other = typer->operands[1 - i];
         const int side = is_weak_integer(one) && !other->is_weak && is_integer(type)
                              ? side_of(one, type_minimum(type), type_maximum(type))
                              : 0;
@@ -225,7 +225,7 @@ static void type_compare(const struct typer *typer)
 /* NumPy takes x**2 as square(x), and x**0.5 as sqrt(x), which differs from pow at -0.0 and -inf. */
 static void type_power(const struct typer *typer)
 {
-    struct step *step = typer->step, *base = typer->operands[0], *exponent = typer->operands[1];
+    struct typed_step *step = typer->step, *base = typer->operands[0], *exponent = typer->operands[1];
     const bool squares_bool = !typer->node->is_call && !base->is_weak && base->type == OMK_BOOL &&
                               is_weak_integer(exponent) && side_of(exponent, 2, 2) == 0;
     work_on_operands_in(typer, squares_bool ? OMK_I8 : common_type_of_operands(typer));
@@ -251,7 +251,7 @@ static void type_where(const struct typer *typer)
     work_in(typer, type);
     use_operand(typer, 0, OMK_BOOL);
     for (int i = 1; i < 3; i++) {
-        struct step *operand = typer->operands[i];
+        struct typed_step *operand = typer->operands[i];
         const bool wraps = is_weak_integer(operand) && is_integer(type) &&
                            side_of(operand, type_minimum(type), type_maximum(type)) != 0;
         use_operand(typer, i, wraps ? own_type(operand) : type);
@@ -263,9 +263,9 @@ static void type_where(const struct typer *typer)
 static void type_clip(const struct typer *typer)
 {
     static const char *const codes[2][2] = {{NULL, "maximum_T($2, $1)"}, {"minimum_T($3, $1)", "$1"}};
-    struct step clipped = {.type = own_type(typer->operands[0])};
-    struct step *low = typer->operands[1], *high = typer->operands[2];
-    const omk_type own = clipped.type, type = common_type((struct step *[]){&clipped, low, high}, 3);
+    struct typed_step clipped = {.type = own_type(typer->operands[0])};
+    struct typed_step *low = typer->operands[1], *high = typer->operands[2];
+    const omk_type own = clipped.type, type = common_type((struct typed_step *[]){&clipped, low, high}, 3);
     const bool lacks_low =
         is_integer(own) && is_weak_integer(low) && side_of(low, type_minimum(own), WIDE_MAX) < 0;
     const bool lacks_high = is_integer(own) && is_weak_integer(high) &&
@@ -282,7 +282,7 @@ static void type_clip(const struct typer *typer)
 
 static void type_cast(const struct typer *typer)
 {
-    const struct step *operand = typer->operands[0];
+    const struct typed_step *operand = typer->operands[0];
     const omk_type type = typer->node->operation->type;
     const bool truncates = !operand->is_weak && kind_of(operand->type) == KIND_FLOAT && is_integer(type);
     work_on_operands_in(typer, truncates ? operand->type : type);
@@ -304,8 +304,8 @@ static void type_weak_node(const struct typer *typer)
 {
     const struct node *node = typer->node;
     const struct operation *operation = node->operation;
-    struct step *step = typer->step;
-    *step = (struct step){.value = node->value, .low = -WIDE_MAX, .high = WIDE_MAX, .is_weak = true};
+    struct typed_step *step = typer->step;
+    *step = (struct typed_step){.value = node->value, .low = -WIDE_MAX, .high = WIDE_MAX, .is_weak = true};
     if (node_is_literal(node))
         return;
     arena_append(&typer->typing->arena, &typer->typing->varying, typer->index);
@@ -351,7 +351,7 @@ static void type_expression(void *context)
     for (typer->index = 0; typer->index < (int)expression->nodes.count; typer->index++)
         type_node(typer);
     for (int i = 0; i < expression->output_count; i++) {
-        struct step *step = &typing->steps[typer->index = expression->outputs[i]];
+        struct typed_step *step = &typing->steps[typer->index = expression->outputs[i]];
         typing->outputs[i] = use_of(typer, step, own_type(step));
     }
 }
@@ -384,7 +384,7 @@ static bool work_out(const struct typing *typing, const struct inputs *inputs, i
     else if (weak_apply(operation->weak, value_of(nodes, node->operands[0], values),
                         value_of(nodes, node->operands[operation->arity - 1], values), value))
         return false;
-    const struct step *step = &typing->steps[index];
+    const struct typed_step *step = &typing->steps[index];
     return value->kind == step->value.kind && value->integer >= step->low && value->integer <= step->high;
 }
 

@@ -23,7 +23,7 @@ struct use {
 };
 
 /* There is one for each node. */
-struct step {
+struct typed_step {
     struct weak value; /* of a weak node */
     wide low, high;    /* the typing holds while its kind stays the same, and its integer within these */
     bool is_weak;
@@ -44,7 +44,7 @@ struct typing {
     struct arena arena;
     const struct expression *expression;
     uint8_t kinds[OMK_MAX_ARGUMENTS];
-    struct step *steps;
+    struct typed_step *steps;
     struct use outputs[OMK_MAX_ARGUMENTS];
     int argument_count; /* with the outputs, at most OMK_MAX_ARGUMENTS */
     struct typed_argument arguments[OMK_MAX_ARGUMENTS];
