@@ -69,7 +69,7 @@ struct dispatch {
 
 /* One launch of a sequence. It comes after the steps before the last one that `waits`, counting itself, and
  * may run beside the others. */
-struct step {
+struct sequence_step {
     void *program;
     const struct dispatch *dispatch;
     bool waits;
@@ -137,8 +137,9 @@ struct omk_backend {
      * programs and buffers outlive it. `sequence_new` may give OMK_UNAVAILABLE, and the core then launches
      * them one by one. A change gives one step new words of the same count, for later runs only. The core
      * makes one call at a time for a sequence, and may free it while a run is still queued. */
-    omk_status (*sequence_new)(void *device, size_t count, const struct step *steps, void **sequence);
-    omk_status (*sequence_change)(void *sequence, size_t index, const struct step *step);
+    omk_status (*sequence_new)(void *device, size_t count, const struct sequence_step *steps,
+                               void **sequence);
+    omk_status (*sequence_change)(void *sequence, size_t index, const struct sequence_step *step);
     omk_status (*sequence_run)(void *queue, void *sequence);
     void (*sequence_free)(void *sequence);
     const struct host_access *host; /* optional */

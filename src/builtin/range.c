@@ -24,8 +24,9 @@ static struct number integer_number(wide_integer value)
     return (struct number){true, value, (double)value};
 }
 
-static struct number number_of(const omk_arg *arg)
+static struct number number_of(const omk_arg *given)
 {
+    const omk_arg now = argument_now(given), *arg = &now;
     if (arg->kind != ARGUMENT_REAL)
         return integer_number(arg->kind == ARGUMENT_INTEGER ? (wide_integer)(int64_t)arg->payload[0]
                                                             : (wide_integer)arg->payload[0]);
