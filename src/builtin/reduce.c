@@ -3,6 +3,7 @@
  * then broadcast over them. */
 #include "array/result.h"
 #include "base/error.h"
+#include "builtin/checks.h"
 #include "builtin/terms.h"
 #include "builtin/totals.h"
 #include "launch/launch.h"
@@ -93,8 +94,8 @@ static omk_status describe(struct reduction *reduction, int count, const int64_t
         result_type(reduction->operation, reduction->element, &reduction->queue->device->info.target);
     omk_status status = OMK_OK;
     for (int i = 0; i < reduction->operand_count && status == OMK_OK; i++)
-        status =
-            check_input(reduction->queue, names[reduction->operand_count - 1][i], reduction->operands[i]);
+        status = check_use(reduction->queue, names[reduction->operand_count - 1][i], reduction->operands[i],
+                           OMK_READ);
     if (status == OMK_OK)
         status = broadcast_operands(reduction);
     if (status == OMK_OK)
@@ -172,17 +173,17 @@ static omk_array *fit_out(const struct reduction *reduction, omk_array *out)
 
 /* ---- Running ---- */
 
-static omk_status fold_terms(const struct reduction *reduction, omk_array *const *operands, omk_array *out)
+/* Only a dot product has `b`. */
+static omk_status fold_terms(const struct reduction *reduction, omk_array *a, omk_array *b, omk_array *out)
 {
     const struct operation *operation = reduction->operation;
     omk_kernel *kernel = term_kernel(operation, reduction->element, out->type);
-    const enum fold fold = reduction->terms > 0 ? operation->fold : operation->over_nothing;
-    omk_arg args[MAX_OPERANDS + 1];
-    for (int i = 0; i < reduction->operand_count; i++)
-        args[i] = omk_arg_array(operands[i]);
-    args[reduction->operand_count] = argument_fold(fold, out, true);
-    return kernel ? launch(reduction->queue, kernel, (size_t)reduction->operand_count + 1, args)
-                  : error_draft_status();
+    if (!kernel)
+        return error_draft_status();
+    const omk_arg folded =
+        argument_fold(reduction->terms > 0 ? operation->fold : operation->over_nothing, out, true);
+    return b ? launch(reduction->queue, kernel, OMK_ARGS(a, b, folded))
+             : launch(reduction->queue, kernel, OMK_ARGS(a, folded));
 }
 
 /* With no axes to reduce there is nothing to fold, and may be no room for the pairs' axis. */
@@ -214,20 +215,19 @@ static omk_status run(const struct reduction *reduction, omk_array *out)
 {
     if (array_count(out) == 0)
         return OMK_OK;
-    omk_array *views[MAX_OPERANDS] = {NULL};
-    omk_status status = OMK_OK;
-    for (int i = 0; i < reduction->operand_count && status == OMK_OK; i++) {
-        views[i] = with_reduced_axes_first(reduction, reduction->operands[i]);
-        status = views[i] ? OMK_OK : error_draft_status();
-    }
-    if (status == OMK_OK)
-        status = reduction->operation->fold == FOLD_LEAST_PAIR ? find_places(reduction, views[0], out)
-                                                               : fold_terms(reduction, views, out);
-    if (status == OMK_OK && reduction->operation->takes_root)
-        status = take_root(reduction->queue, out);
-    for (int i = 0; i < reduction->operand_count; i++)
-        omk_release(views[i]);
-    return status;
+    const struct operation *operation = reduction->operation;
+    omk_array *a = with_reduced_axes_first(reduction, reduction->operands[0]);
+    omk_array *b = operation->is_binary ? with_reduced_axes_first(reduction, reduction->operands[1]) : NULL;
+    omk_status status;
+    if (!a || (!b && operation->is_binary))
+        status = error_draft_status();
+    else if (operation->fold == FOLD_LEAST_PAIR)
+        status = find_places(reduction, a, out);
+    else
+        status = fold_terms(reduction, a, b, out);
+    omk_release(a);
+    omk_release(b);
+    return status == OMK_OK && operation->takes_root ? take_root(reduction->queue, out) : status;
 }
 
 /* Only the finished result may be narrowed: a least element, say, need not stay the least. */

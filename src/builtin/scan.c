@@ -9,6 +9,8 @@
 
 #include "array/result.h"
 #include "base/error.h"
+#include "base/object.h"
+#include "builtin/checks.h"
 #include "builtin/totals.h"
 #include "launch/builtin.h"
 #include "launch/launch.h"
@@ -149,6 +151,7 @@ static omk_array span_of(const omk_array *array)
 {
     const struct span span = layout_span(&array->layout);
     omk_array whole = *array;
+    whole.identity = object_new_identity();
     whole.type = array->type == OMK_BOOL ? OMK_U8 : array->type;
     whole.layout = layout_dense(1, &(int64_t){span.high - span.low + 1});
     whole.layout.offset = span.low;
@@ -298,7 +301,7 @@ static omk_status accumulate(omk_queue *queue, omk_array *array, int axis, omk_a
 
 static omk_status check_array_and_axis(const omk_queue *queue, const omk_array *array, int *axis)
 {
-    const omk_status status = check_input(queue, "the array", array);
+    const omk_status status = check_use(queue, "the array", array, OMK_READ);
     return status == OMK_OK ? shape_find_axis(array->layout.rank, array->layout.shape, *axis, axis) : status;
 }
 

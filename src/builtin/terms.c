@@ -7,31 +7,34 @@
 /* ---- The operations ---- */
 
 static const struct operation operations[] = {
-    [OMK_SUM] = {"sum", "x", FOLD_SUM, FOLD_SUM, GIVES_TOTAL},
-    [OMK_PRODUCT] = {"product", "x", FOLD_PRODUCT, FOLD_PRODUCT, GIVES_TOTAL},
-    [OMK_MIN] = {"minimum", "x", FOLD_MIN, FOLD_NONE, GIVES_ELEMENT},
-    [OMK_MAX] = {"maximum", "x", FOLD_MAX, FOLD_NONE, GIVES_ELEMENT},
-    [OMK_ANY] = {"any", "x != 0", FOLD_ANY, FOLD_ANY, GIVES_TRUTH},
-    [OMK_ALL] = {"all", "x != 0", FOLD_ALL, FOLD_ALL, GIVES_TRUTH},
-    [OMK_SUM_SKIP_NAN] = {"sum", "x", FOLD_SUM_SKIP_NAN, FOLD_SUM, GIVES_TOTAL},
-    [OMK_PRODUCT_SKIP_NAN] = {"product", "x", FOLD_PRODUCT_SKIP_NAN, FOLD_PRODUCT, GIVES_TOTAL},
-    [OMK_MIN_SKIP_NAN] = {"minimum", "x", FOLD_MIN_SKIP_NAN, FOLD_NONE, GIVES_ELEMENT},
-    [OMK_MAX_SKIP_NAN] = {"maximum", "x", FOLD_MAX_SKIP_NAN, FOLD_NONE, GIVES_ELEMENT},
-    [OMK_ARGMIN] = {"argmin", "order", FOLD_LEAST_PAIR, FOLD_NONE, GIVES_INDEX},
-    [OMK_ARGMAX] = {"argmax", "~order", FOLD_LEAST_PAIR, FOLD_NONE, GIVES_INDEX},
-    [OMK_ARGMIN_SKIP_NAN] = {"argmin", "order", FOLD_LEAST_PAIR, FOLD_NONE, GIVES_INDEX, .skips_nan = true},
-    [OMK_ARGMAX_SKIP_NAN] = {"argmax", "~order", FOLD_LEAST_PAIR, FOLD_NONE, GIVES_INDEX, .skips_nan = true},
-    [OMK_NORM_1] = {"norm_1", "fabs(x)", FOLD_SUM, FOLD_SUM, GIVES_REAL},
-    [OMK_NORM_2] = {"norm_2", "x * x", FOLD_SUM, FOLD_SUM, GIVES_REAL, .takes_root = true},
-    [OMK_NORM_MAX] = {"norm_max", "fabs(x)", FOLD_MAX, FOLD_SUM, GIVES_REAL},
+    [OMK_SUM] = {"sum", "x", FOLD_SUM, FOLD_SUM, .gives = GIVES_TOTAL},
+    [OMK_PRODUCT] = {"product", "x", FOLD_PRODUCT, FOLD_PRODUCT, .gives = GIVES_TOTAL},
+    [OMK_MIN] = {"minimum", "x", FOLD_MIN, FOLD_NONE, .gives = GIVES_ELEMENT},
+    [OMK_MAX] = {"maximum", "x", FOLD_MAX, FOLD_NONE, .gives = GIVES_ELEMENT},
+    [OMK_ANY] = {"any", "x != 0", FOLD_ANY, FOLD_ANY, .gives = GIVES_TRUTH},
+    [OMK_ALL] = {"all", "x != 0", FOLD_ALL, FOLD_ALL, .gives = GIVES_TRUTH},
+    [OMK_SUM_SKIP_NAN] = {"sum", "x", FOLD_SUM_SKIP_NAN, FOLD_SUM, .gives = GIVES_TOTAL},
+    [OMK_PRODUCT_SKIP_NAN] = {"product", "x", FOLD_PRODUCT_SKIP_NAN, FOLD_PRODUCT, .gives = GIVES_TOTAL},
+    [OMK_MIN_SKIP_NAN] = {"minimum", "x", FOLD_MIN_SKIP_NAN, FOLD_NONE, .gives = GIVES_ELEMENT},
+    [OMK_MAX_SKIP_NAN] = {"maximum", "x", FOLD_MAX_SKIP_NAN, FOLD_NONE, .gives = GIVES_ELEMENT},
+    [OMK_ARGMIN] = {"argmin", "order", FOLD_LEAST_PAIR, FOLD_NONE, .gives = GIVES_INDEX},
+    [OMK_ARGMAX] = {"argmax", "~order", FOLD_LEAST_PAIR, FOLD_NONE, .gives = GIVES_INDEX},
+    [OMK_ARGMIN_SKIP_NAN] = {"argmin", "order", FOLD_LEAST_PAIR, FOLD_NONE, .gives = GIVES_INDEX,
+                             .skips_nan = true},
+    [OMK_ARGMAX_SKIP_NAN] = {"argmax", "~order", FOLD_LEAST_PAIR, FOLD_NONE, .gives = GIVES_INDEX,
+                             .skips_nan = true},
+    [OMK_NORM_1] = {"norm_1", "fabs(x)", FOLD_SUM, FOLD_SUM, .gives = GIVES_REAL},
+    [OMK_NORM_2] = {"norm_2", "x * x", FOLD_SUM, FOLD_SUM, .gives = GIVES_REAL, .takes_root = true},
+    [OMK_NORM_MAX] = {"norm_max", "fabs(x)", FOLD_MAX, FOLD_SUM, .gives = GIVES_REAL},
 };
 
 /* By the kind of the result. Only unsigned products may wrap around in C. */
 static const struct operation dot_operations[] = {
-    [KIND_BOOL] = {"dot", "x && y", FOLD_ANY, FOLD_ANY, GIVES_ELEMENT, .is_binary = true},
-    [KIND_UNSIGNED] = {"dot", "(uint64_t)x * y", FOLD_SUM, FOLD_SUM, GIVES_ELEMENT, .is_binary = true},
-    [KIND_SIGNED] = {"dot", "(uint64_t)x * y", FOLD_SUM, FOLD_SUM, GIVES_ELEMENT, .is_binary = true},
-    [KIND_FLOAT] = {"dot", "x * y", FOLD_SUM, FOLD_SUM, GIVES_ELEMENT, .is_binary = true},
+    [KIND_BOOL] = {"dot", "x && y", FOLD_ANY, FOLD_ANY, .gives = GIVES_ELEMENT, .is_binary = true},
+    [KIND_UNSIGNED] = {"dot", "(uint64_t)x * y", FOLD_SUM, FOLD_SUM, .gives = GIVES_ELEMENT,
+                       .is_binary = true},
+    [KIND_SIGNED] = {"dot", "(uint64_t)x * y", FOLD_SUM, FOLD_SUM, .gives = GIVES_ELEMENT, .is_binary = true},
+    [KIND_FLOAT] = {"dot", "x * y", FOLD_SUM, FOLD_SUM, .gives = GIVES_ELEMENT, .is_binary = true},
 };
 
 const struct operation *find_operation(omk_reduction reduction)

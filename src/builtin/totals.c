@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "launch/launch.h"
+#include "builtin/checks.h"
 
 omk_type total_type(omk_type type)
 {
@@ -16,19 +16,6 @@ omk_type working_type(omk_type result, const omk_array *out)
 {
     const struct type_info *own = &type_table[result], *given = &type_table[out->type];
     return given->kind == own->kind && given->size > own->size ? out->type : result;
-}
-
-static omk_status check_use(const omk_queue *queue, const char *name, const omk_array *array,
-                            omk_access access)
-{
-    return check_device(queue, array) == OMK_OK && array_use(array, access) == OMK_OK
-               ? OMK_OK
-               : failure(error_draft_status(), "%s %s", name, error_draft());
-}
-
-omk_status check_input(const omk_queue *queue, const char *name, const omk_array *array)
-{
-    return check_use(queue, name, array, OMK_READ);
 }
 
 omk_status check_out(const omk_queue *queue, omk_type result, const omk_array *out)

@@ -1,5 +1,5 @@
-/* What reductions and cumulative sums have in common: their types, and the checks on their arguments. The
- * checks draft their failures. */
+/* What reductions and cumulative sums have in common: their types, and what they ask of `out`. Failures
+ * are drafted. */
 #ifndef BUILTIN_TOTALS_H
 #define BUILTIN_TOTALS_H
 
@@ -10,8 +10,7 @@ omk_type total_type(omk_type type);
 /* The type in which a result is worked out: that of `out` if it is wider and of the same kind. */
 omk_type working_type(omk_type result, const omk_array *out);
 
-/* Neither array is a bank. The shape of `out` is left to the caller. */
-omk_status check_input(const omk_queue *queue, const char *name, const omk_array *array);
+/* `out` is no bank. Its shape is left to the caller. */
 omk_status check_out(const omk_queue *queue, omk_type result, const omk_array *out);
 bool has_shape(const omk_array *array, int rank, const int64_t *shape);
 

@@ -10,6 +10,16 @@
  *
  * Axis 0 runs along the lines, and axis 1 across a strip. */
 
+/* Left alone, gcc takes seconds to unroll the loops across a strip in each place that calls the kernel. */
+#if STRIP > 1
+#define APART __attribute__((__noinline__))
+#define ROLLED _Pragma("GCC unroll 1")
+#else
+#define APART
+#define ROLLED
+#endif
+#define EACH_LINE(j, lines) ROLLED for (int64_t j = 0; j < (lines); j++)
+
 #define AXIS(k) int64_t extent##k, int64_t x_step##k, int64_t y_step##k
 #define TILES(array) int64_t array##_first, int64_t array##_tile_stride
 
@@ -35,10 +45,10 @@ static int64_t take_index(int64_t *number, int64_t extent)
     return whole - *number * extent;
 }
 
-void cumulative_sum(const SUM *unused, int64_t point, OMK_WHOLE const X_TYPE *x, OMK_WHOLE Y_TYPE *y,
-                    OMK_WHOLE SUM *totals, bool finds_totals, int64_t chunk, int64_t part_length,
-                    int64_t strips, int64_t strips_across, int64_t width, int64_t x_origin, int64_t y_origin,
-                    TILES(x), TILES(y), AXIS(0), AXIS(1), AXIS(2), AXIS(3), AXIS(4))
+APART void cumulative_sum(const SUM *unused, int64_t point, OMK_WHOLE const X_TYPE *x, OMK_WHOLE Y_TYPE *y,
+                          OMK_WHOLE SUM *totals, bool finds_totals, int64_t chunk, int64_t part_length,
+                          int64_t strips, int64_t strips_across, int64_t width, int64_t x_origin,
+                          int64_t y_origin, TILES(x), TILES(y), AXIS(0), AXIS(1), AXIS(2), AXIS(3), AXIS(4))
 {
     (void)unused;
     (void)extent4;
@@ -53,26 +63,23 @@ void cumulative_sum(const SUM *unused, int64_t point, OMK_WHOLE const X_TYPE *x,
     const int64_t lines = STRIP == 1 ? 1 : lesser(width, extent1 - i1);
 
     SUM before[STRIP], within[STRIP];
-    for (int64_t j = 0; j < lines; j++)
-        before[j] = ZERO;
+    EACH_LINE(j, lines) before[j] = ZERO;
     for (int64_t earlier = finds_totals ? point : strip; earlier < point; earlier += strips)
-        for (int64_t j = 0; j < lines; j++)
-            before[j] += totals[earlier * width + j];
+        EACH_LINE(j, lines) before[j] += totals[earlier * width + j];
 
     const int64_t end = lesser((part + 1) * part_length, extent0);
     for (int64_t start = part * part_length; start < end; start += chunk) {
         const int64_t stop = lesser(start + chunk, end);
-        for (int64_t j = 0; j < lines; j++)
-            within[j] = ZERO;
+        EACH_LINE(j, lines) within[j] = ZERO;
         for (int64_t i = start; i < stop; i++)
-            for (int64_t j = 0; j < lines; j++) {
+            EACH_LINE(j, lines)
+            {
                 within[j] += (SUM)TERM(x[x_strip + X_AT(0, i) + X_AT(1, i1 + j)]);
                 if (!finds_totals)
                     y[y_strip + Y_AT(0, i) + Y_AT(1, i1 + j)] = (Y_TYPE)(RESULT)(before[j] + within[j]);
             }
-        for (int64_t j = 0; j < lines; j++)
-            before[j] += within[j];
+        EACH_LINE(j, lines) before[j] += within[j];
     }
-    for (int64_t j = 0; finds_totals && j < lines; j++)
-        totals[point * width + j] = before[j];
+    if (finds_totals)
+        EACH_LINE(j, lines) totals[point * width + j] = before[j];
 }
