@@ -30,6 +30,17 @@ TEST_AS(without_fp64_floats_work_and_doubles_are_refused, .lacks_fp64 = true)
     assert_fails(TRY_LAUNCH(wide, x), OMK_COMPILE, "wide.c:3", "fp64");
 }
 
+TEST_AS(without_fp64_reductions_work_in_float, .lacks_fp64 = true)
+{
+    use_stand_in();
+    omk_array *reals = VECTOR(OMK_F32, 3, -4), *integers = VECTOR(OMK_I32, 3, -4);
+    assert_holds(keep(omk_reduce(queue, OMK_NORM_2, integers, OMK_ALL_AXES)), 5);
+    assert_holds(keep(omk_reduce(queue, OMK_NORM_MAX, reals, OMK_ALL_AXES)), 4);
+    assert_holds(keep(omk_reduce(queue, OMK_ARGMIN, reals, OMK_ALL_AXES)), 1);
+    assert_holds(keep(omk_dot(queue, reals, integers, OMK_ALL_AXES)), 25);
+    assert_holds(keep(omk_cumulative_sum(queue, reals, 0)), 3, -1);
+}
+
 TEST_AS(a_second_device_loads_the_binary_from_the_cache, AS_IT_IS)
 {
     int builds = 0;
