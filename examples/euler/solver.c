@@ -7,7 +7,7 @@
 
 extern const char source_scheme[]; /* the text of scheme.c */
 
-enum { GHOSTS = EULER_MIN_CELLS, STENCIL = 2 * GHOSTS, STEPS_PER_CHECK = 20, MAX_HANDLES = 64 };
+enum { GHOSTS = EULER_MIN_CELLS, STENCIL = 2 * GHOSTS, MAX_HANDLES = 64 };
 static const double courant_number = 0.8;
 
 /* Views of one array of states with ghost cells around it. Pairs are indexed by axis: x, then y. */
@@ -19,14 +19,14 @@ struct grid {
 
 struct euler {
     omk_device *device;
-    int64_t extent[2], steps;
+    int64_t extent[2];
     double cell_width;
     omk_kernel *face_flux, *update, *signal_speed;
     struct grid state, midpoint;
-    omk_array *flux[2], *flux_in[2], *flux_out[2], *speeds;
+    omk_array *flux[2], *flux_in[2], *flux_out[2];
+    omk_array *fastest; /* one number */
     void *handles[MAX_HANDLES];
     int handle_count;
-    float host_speeds[];
 };
 
 /* The solver releases the handle when it is freed. */
@@ -67,7 +67,7 @@ static void make_grid(struct euler *solver, struct grid *grid)
 
 struct euler *euler_new(omk_device *device, int64_t x_cells, int64_t y_cells, double cell_width)
 {
-    struct euler *solver = malloc(sizeof *solver + x_cells * y_cells * sizeof *solver->host_speeds);
+    struct euler *solver = malloc(sizeof *solver);
     if (!solver)
         return NULL;
     *solver = (struct euler){.device = device, .extent = {x_cells, y_cells}, .cell_width = cell_width};
@@ -75,7 +75,7 @@ struct euler *euler_new(omk_device *device, int64_t x_cells, int64_t y_cells, do
     solver->face_flux = keep(solver, omk_kernel_from_source(source_scheme, "face_flux", NULL));
     solver->update = keep(solver, omk_kernel_from_source(source_scheme, "update", NULL));
     solver->signal_speed = keep(solver, omk_kernel_from_source(source_scheme, "signal_speed", NULL));
-    solver->speeds = keep(solver, omk_array_new(device, OMK_F32, OMK_SHAPE(y_cells, x_cells), NULL));
+    solver->fastest = keep(solver, omk_array_new(device, OMK_F32, 0, NULL, NULL));
     make_grid(solver, &solver->state);
     make_grid(solver, &solver->midpoint);
     for (int axis = 0; axis < 2; axis++) {
@@ -112,39 +112,29 @@ static void run_stage(struct euler *solver, const struct grid *from, double dura
                         solver->flux_out[1], duration / solver->cell_width, gamma, to->cells));
 }
 
-/* The longest step that is stable now, or 0 if some cell has no real speed of sound. */
+/* The longest step that is stable now, or 0 if some cell has no real speed of sound. The cells' speeds are
+ * never stored: the launch folds them into their maximum, which is NaN if any of them is. */
 static double stable_step(struct euler *solver)
 {
     omk_queue *queue = omk_default_queue(solver->device);
-    const int64_t count = omk_array_count(solver->speeds);
-    omk_launch(queue, solver->signal_speed, OMK_ARGS(solver->state.cells, EULER_GAMMA, solver->speeds));
-    omk_read(queue, solver->speeds, solver->host_speeds, count * sizeof *solver->host_speeds);
-
-    float fastest = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const float speed = solver->host_speeds[i];
-        if (!isfinite(speed))
-            return 0;
-        fastest = speed > fastest ? speed : fastest;
-    }
-    return courant_number * solver->cell_width / fastest;
+    float fastest;
+    omk_fill(queue, solver->fastest, omk_real(0));
+    omk_launch(queue, solver->signal_speed,
+               OMK_ARGS(solver->state.cells, EULER_GAMMA, omk_combine(OMK_MAX, solver->fastest)));
+    omk_read(queue, solver->fastest, &fastest, sizeof fastest);
+    return isfinite(fastest) ? courant_number * solver->cell_width / fastest : 0;
 }
 
 int64_t euler_advance(struct euler *solver, double duration)
 {
-    const int64_t first_step = solver->steps;
-    for (double step; (step = stable_step(solver)) > 0;) {
+    int64_t steps = 0;
+    for (double step; (step = stable_step(solver)) > 0; steps++) {
         if (duration <= 0)
-            return solver->steps - first_step;
-        /* Reading the speeds stalls a GPU, so one estimate serves many steps, once the first waves are out.
-         */
-        const int64_t batch = solver->steps < STEPS_PER_CHECK ? 1 : STEPS_PER_CHECK;
-        for (int64_t i = 0; i < batch && duration > 0; i++, solver->steps++) {
-            step = fmin(step, duration);
-            run_stage(solver, &solver->state, step / 2, &solver->midpoint);
-            run_stage(solver, &solver->midpoint, step, &solver->state);
-            duration -= step;
-        }
+            return steps;
+        step = fmin(step, duration);
+        run_stage(solver, &solver->state, step / 2, &solver->midpoint);
+        run_stage(solver, &solver->midpoint, step, &solver->state);
+        duration -= step;
     }
     return -1;
 }

@@ -19,7 +19,8 @@ void euler_free(struct euler *solver);
  * precision. Set it before the first step. */
 omk_array *euler_state(const struct euler *solver);
 
-/* Advances the state by `duration`, and returns the number of steps, or -1 if it is no longer physical. */
+/* Advances the state by `duration`, in steps that each follow the fastest signal of that moment. Returns
+ * their number, or -1 if the state is no longer physical. */
 int64_t euler_advance(struct euler *solver, double duration);
 
 #endif

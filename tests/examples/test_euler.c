@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -166,6 +167,38 @@ static void rough_flow_conserves_mass_momentum_and_energy(void **state)
         assert_below(fabs(after[k] - before[k]), 1e-12);
 }
 
+/* Sound has speed 1 in this gas, so signals along the two axes add up to 3 + 1 and 5 + 1. */
+static struct flow uniform_stream(void)
+{
+    struct flow flow = {.extent = {37, 21}, .cell_width = 0.125};
+    for (int i = 0; i < cell_count(&flow); i++)
+        memcpy(flow.cells[i], (double[]){EULER_GAMMA, 3, -5, 1}, sizeof flow.cells[i]);
+    return flow;
+}
+
+static void step_is_as_long_as_the_courant_number_allows(void **state)
+{
+    (void)state;
+    const double step = 0.8 * 0.125 / 10;
+    struct flow flow = uniform_stream();
+    assert_int_equal(advance(&flow, 30.5 * step), 31);
+}
+
+/* In one hot cell sound has speed 46, which makes the first step ten times shorter. It soon cools. */
+static void step_follows_a_single_hot_cell_as_it_cools(void **state)
+{
+    (void)state;
+    const double first_step = 0.8 * 0.125 / 100;
+    struct flow hot = uniform_stream(), flow;
+    hot.cells[cell_count(&hot) - 1][PRESSURE] = 46 * 46;
+    flow = hot;
+    assert_int_equal(advance(&flow, 0.99 * first_step), 1);
+    flow = hot;
+    assert_int_equal(advance(&flow, 1.01 * first_step), 2);
+    flow = hot;
+    assert_in_range(advance(&flow, 200 * first_step), 21, 150);
+}
+
 static void negative_pressure_is_reported(void **state)
 {
     (void)state;
@@ -187,6 +220,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(sod_tube_is_right_in_a_supersonic_stream),
         cmocka_unit_test(smooth_wave_converges_at_second_order),
         cmocka_unit_test(rough_flow_conserves_mass_momentum_and_energy),
+        cmocka_unit_test(step_is_as_long_as_the_courant_number_allows),
+        cmocka_unit_test(step_follows_a_single_hot_cell_as_it_cools),
         cmocka_unit_test(negative_pressure_is_reported),
     };
     omk_on_error(omk_exit_on_error, NULL);
