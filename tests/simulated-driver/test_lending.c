@@ -66,6 +66,8 @@ static void queue_zeroing(omk_native_queue native, omk_array *array)
     assert_ok(omk_array_native(queue, array, OMK_WRITE, &place));
     if (is_cuda())
         CALL("cuCtxPushCurrent_v2", (void *), native.context);
+    else
+        CALL("hipSetDevice", (int), omk_device_ordinal(device));
     CALL(BY_VENDOR("cuMemsetD8Async", "hipMemsetD8Async"), (void *, unsigned char, size_t, void *),
          place.data, 0, (size_t)omk_array_count(array) * sizeof(double), native.queue);
     if (is_cuda())
