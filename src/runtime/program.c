@@ -21,6 +21,8 @@ struct entry {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct entry *buckets[256];
 
+static _Thread_local const omk_device *sharing_device;
+
 static struct entry **bucket_of(uint64_t owner) { return &buckets[owner % COUNT_OF(buckets)]; }
 
 static void *find(const struct program_key *key)
@@ -57,6 +59,8 @@ static omk_status keep(const struct program_key *key, void *loaded, void **progr
     pthread_mutex_unlock(&lock);
     return *program ? OMK_OK : out_of_memory();
 }
+
+bool device_shares_compiling(const omk_device *device) { return device == sharing_device; }
 
 omk_status program_build(const struct program_key *key, const struct compilation *compilation,
                          const char *label, void **program)

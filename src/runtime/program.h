@@ -19,6 +19,10 @@ void *program_find_loaded(const struct program_key *key);
 omk_status program_build(const struct program_key *key, const struct compilation *compilation,
                          const char *label, void **program);
 
+/* Whether this thread's compilations for the device are shared with other processes. Another thread's would
+ * not be. */
+bool device_shares_compiling(const omk_device *device);
+
 void programs_forget_owner(uint64_t owner);
 void programs_forget_device(const omk_device *device);
 
