@@ -28,6 +28,7 @@ static void destroy_kernel(void *object)
             free(kernel->readings[r].histories[i]);
     }
     expression_kernel_free(kernel->expression);
+    omk_release(kernel->matrix);
     source_free(kernel->source);
     text_free(&kernel->function);
     text_free(&kernel->label);

@@ -8,6 +8,7 @@
 #include "codegen/loop.h"
 
 struct history;
+struct matrix;
 
 struct omk_kernel {
     uint64_t identity;
@@ -15,6 +16,7 @@ struct omk_kernel {
     struct source *source;
     enum math_mode math;
     struct expression_kernel *expression; /* or NULL; see instance.h */
+    struct matrix *matrix; /* counted; NULL unless it multiplies by one, and then has code of its own */
     int hidden_count, hidden_end; /* of the run of an instance's parameters that the user did not give */
 
     /* One reading for each meaning of omk_real_t, made when first needed. */
