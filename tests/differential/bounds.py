@@ -40,6 +40,9 @@ class Bounds:
     def map(self, function):
         return Bounds(*(np.asarray(function(part)) for part in self.parts()))
 
+    def astype(self, dtype):
+        return Bounds(*(np.asarray(part, dtype) for part in (self.value, self.low, self.high)), self.is_open)
+
     def admits(self, actual):
         if actual.dtype.kind != "f":
             # As bytes, so that a bool that is neither 0 nor 1 is seen.

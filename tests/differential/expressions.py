@@ -13,10 +13,11 @@ FAMILIES = [
     (operations.COMPARISONS, 2),
     (operations.CHOICES, 3),
     (operations.CASTS, 2),
-    (operations.EXACT_FUNCTIONS, 2.5),
+    (operations.EXACT_FUNCTIONS, 3),
     (operations.INEXACT_FUNCTIONS, 3),
+    (operations.SYNONYMS, 1.5),
 ]
-NUMPY_ERRORS = (TypeError, ValueError, OverflowError)
+CONSTANTS = {"pi": np.pi, "e": np.e, "inf": np.inf, "nan": np.nan, "True": True, "False": False}
 
 
 @dataclass
@@ -44,7 +45,10 @@ class ExpressionMaker:
         if self.draws.chance(0.8):
             return self.draws.choice(self.parameters)
         number = self.draws.weak_number()
-        return Expression(repr(number), Bounds.exactly(number), set())
+        text, number = (
+            self.draws.choice(list(CONSTANTS.items())) if self.draws.chance(0.1) else (repr(number), number)
+        )
+        return Expression(text, Bounds.exactly(number), set())
 
     def make(self, depth):
         while depth > 0:
@@ -58,7 +62,7 @@ class ExpressionMaker:
             try:
                 bounds = operations.evaluate(operation, [x.bounds for x in operands])
                 return Expression(text, bounds, set().union(*(x.names for x in operands)), operands)
-            except NUMPY_ERRORS:
+            except operations.NumpyError:
                 self.refused.append(text)
             except operations.Undefined:
                 pass

@@ -158,8 +158,7 @@ def bounds_of(value, rule, terms, grouping):
     is_open = np.asarray(grouping.fold(np.logical_or, terms.is_open, False))
     if value.dtype.kind != "f":
         return Bounds(value, value, value, is_open)
-    converted = Bounds(*(np.asarray(x, value.dtype) for x in terms.parts()[:3]), terms.is_open)
-    ends, is_unsafe = rule(converted, grouping)
+    ends, is_unsafe = rule(terms.astype(value.dtype), grouping)
     return with_either_zero(
         hull(value, [np.asarray(end).astype(value.dtype) for end in ends], is_open | is_unsafe)
     )
@@ -171,7 +170,7 @@ def reduce(reduction, axes, values):
 
 
 def dot(axes, a, b):
-    products = operations.evaluate(operations.MULTIPLY, [Bounds.exactly(a), Bounds.exactly(b)])
+    products = operations.evaluate(operations.BY_NAME["*"], [Bounds.exactly(a), Bounds.exactly(b)])
     grouping = over_axes(products.value.shape, axes)
     return bounds_of(np.sum(products.value, axes, products.value.dtype), sum_of, products, grouping)
 

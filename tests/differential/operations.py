@@ -17,6 +17,8 @@ from bounds import Bounds, hull, neighbours, with_either_zero
 # How many floats a math function may be from the correctly rounded result. The CPUs' promise is 4 ulp, and
 # OpenCL's is at most 6, or 16 for pow. An ulp is two steps just below a power of two.
 MATH_STEPS, POWER_STEPS = 12, 32
+# A product may be fused into a sum, and so never be rounded.
+PRODUCT_STEPS = 1
 # An argument of a periodic function is followed only if it is known this closely.
 NARROW = 2.0**-13
 INTEGER_BITS = 127
@@ -38,6 +40,10 @@ class Operation:
     @property
     def is_operator(self):
         return not self.template[0].isalpha()
+
+
+class NumpyError(Exception):
+    """NumPy refuses the operation."""
 
 
 class Undefined(Exception):
@@ -93,7 +99,7 @@ def cast(values, dtype):
 
 
 def is_wide(x):
-    return x.is_inexact & ~np.less(x.high - x.low, NARROW)
+    return x.is_inexact & ~(x.high - x.low < NARROW)
 
 
 def crosses_a_pole(x):
@@ -101,7 +107,9 @@ def crosses_a_pole(x):
 
 
 def may_be_equal(a, b):
-    return (a.is_inexact | b.is_inexact) & (a.low <= b.high) & (b.low <= a.high)
+    """In the narrowest type that they may be compared in."""
+    a_low, a_high, b_low, b_high = (np.float32(x) for x in (a.low, a.high, b.low, b.high))
+    return (a.is_inexact | b.is_inexact) & (a_low <= b_high) & (b_low <= a_high)
 
 
 def may_wrap(a, b):
@@ -116,13 +124,18 @@ def may_wrap(a, b):
 def may_meet_a_special_power(base, exponent):
     """A negative base has real powers only at integers, and 1 has them even at NaN and the infinities. For an
     exponent of 0.5 NumPy takes sqrt or pow, as its strides decide, and those differ at -0.0 and -inf."""
-    x, y = np.asarray(base.low, float), np.asarray(exponent.low, float)
+    x, y = base.low, exponent.low
     is_root = (y == 0.5) & ((x == 0) | np.isinf(x))
     return (np.signbit(x) & (exponent.is_inexact | is_root)) | (base.is_inexact & ~np.isfinite(y))
 
 
+def cancels_in_logaddexp(a, b):
+    """It adds a positive term to the larger argument, so a small result from a negative one has few digits."""
+    return (np.maximum(a.low, b.low) < 0) & (np.logaddexp(a.high, b.high) > -0.25)
+
+
 def takes_sign_of_nan(*arguments):
-    return np.isnan(np.asarray(arguments[-1].value, float))
+    return np.isnan(arguments[-1].value)
 
 
 def infix(symbol, function, **traits):
@@ -134,12 +147,10 @@ def call(name, function=None, arity=None, **traits):
     return Operation(name, f"{name}({', '.join(['{}'] * (arity or function.nin))})", function, **traits)
 
 
-# A product may be fused into a sum, and so never be rounded.
-MULTIPLY = infix("*", operator.mul, steps=1)
 ARITHMETIC = [
     infix("+", operator.add),
     infix("-", operator.sub),
-    MULTIPLY,
+    infix("*", operator.mul, steps=PRODUCT_STEPS),
     infix("/", operator.truediv),
     infix("//", operator.floordiv, doubt=may_wrap),
     infix("%", operator.mod, doubt=may_wrap),
@@ -169,21 +180,40 @@ CHOICES = [
     *(call(name, picks_a_zero=True) for name in ("minimum", "maximum", "fmin", "fmax")),
 ]
 CASTS = [call(dtype.name, lambda x, dtype=dtype: cast(x, dtype), arity=1) for dtype in TYPES]
-EXACT_NAMES = "abs fabs sign sqrt floor ceil trunc rint isnan isinf isfinite"
+EXACT_NAMES = """abs absolute fabs sign sqrt floor ceil trunc rint nextafter heaviside isnan isinf isfinite
+                 logical_and logical_or logical_xor logical_not"""
 EXACT_FUNCTIONS = [
     *map(call, EXACT_NAMES.split()),
-    call("square", steps=1),
+    call("round", arity=1),
+    call("square", steps=PRODUCT_STEPS),
     call("fmod", doubt=may_wrap),
     call("copysign", doubt=takes_sign_of_nan),
     call("signbit", doubt=takes_sign_of_nan),
 ]
 INEXACT_NAMES = """exp exp2 expm1 log log2 log10 log1p cbrt sinh cosh tanh hypot
-                   arcsin arccos arctan arctan2 arcsinh arccosh arctanh"""
+                   arcsin arccos arctan arctan2 arcsinh arccosh arctanh
+                   radians deg2rad degrees rad2deg"""
 INEXACT_FUNCTIONS = [
     *(call(name, steps=MATH_STEPS) for name in INEXACT_NAMES.split()),
     call("sin", steps=MATH_STEPS, doubt=is_wide),
     call("cos", steps=MATH_STEPS, doubt=is_wide),
     call("tan", steps=MATH_STEPS, doubt=crosses_a_pole),
+    call("logaddexp", steps=POWER_STEPS, doubt=cancels_in_logaddexp),
+]
+OTHER_NAMES = {
+    "add": "+", "subtract": "-", "multiply": "*", "divide": "/", "true_divide": "/", "floor_divide": "//",
+    "remainder": "%", "mod": "%", "power": "**", "pow": "**", "negative": "negative", "positive": "positive",
+    "invert": "~", "bitwise_not": "~", "bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^",
+    "left_shift": "<<", "right_shift": ">>", "less": "<", "less_equal": "<=", "greater": ">",
+    "greater_equal": ">=", "equal": "==", "not_equal": "!=", "asin": "arcsin", "acos": "arccos",
+    "atan": "arctan", "atan2": "arctan2", "asinh": "arcsinh", "acosh": "arccosh", "atanh": "arctanh",
+}  # fmt: skip
+BY_NAME = {
+    x.name: x for x in ARITHMETIC + BITS + COMPARISONS + CHOICES + CASTS + EXACT_FUNCTIONS + INEXACT_FUNCTIONS
+}
+SYNONYMS = [
+    call(name, power if x.function is power else getattr(np, name), x.arity, steps=x.steps, doubt=x.doubt)
+    for name, x in zip(OTHER_NAMES, map(BY_NAME.get, OTHER_NAMES.values()), strict=True)
 ]
 
 
@@ -196,25 +226,36 @@ def samples_of(x):
     return [x.low, x.high, below, above] if is_around_zero.any() else [x.low, x.high]
 
 
+def has_few_bits(x):
+    """A product of two such numbers is exact in a long double."""
+    return np.ldexp(np.frexp(x)[0], 32) % 1 == 0
+
+
 def results_at(operation, point, dtype):
     """The least and the greatest result that exact arguments may give."""
     if operation.steps == 0 or dtype.kind != "f":
         return [in_float32_not_16(operation.function, point)]
-    precise = np.asarray(operation.function(*(np.asarray(x, dtype).astype(np.longdouble) for x in point)))
+    point = [np.asarray(x, dtype).astype(np.longdouble) for x in point]
+    precise = np.asarray(operation.function(*point))
     rounded = precise.astype(dtype)
-    is_special = (precise == 0) | np.isinf(precise)
-    return [np.where(is_special, rounded, end) for end in neighbours(rounded, operation.steps)]
+    is_exact = (precise == 0) | np.isinf(precise)
+    if operation.steps == PRODUCT_STEPS:
+        is_exact |= (precise == rounded) & has_few_bits(point[0]) & has_few_bits(point[-1])
+    return [np.where(is_exact, rounded, end) for end in neighbours(rounded, operation.steps)]
 
 
 def evaluate(operation, arguments):
-    """Raises what NumPy raises."""
     values = [x.value for x in arguments]
-    if operation.is_operator and all(x.is_weak for x in arguments):
-        return Bounds.exactly(in_python(operation, values))
-    value = in_float32_not_16(operation.function, values)
+    is_weak = operation.is_operator and all(x.is_weak for x in arguments)
+    try:
+        value = in_python(operation, values) if is_weak else in_float32_not_16(operation.function, values)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise NumpyError from error
+    if is_weak:
+        return Bounds.exactly(value)
     points = itertools.product(*map(samples_of, arguments))
     samples = [result for point in points for result in results_at(operation, point, value.dtype)]
-    is_open = np.zeros(value.shape, bool) | operation.doubt(*arguments)
+    is_open = np.zeros(value.shape, bool) | operation.doubt(*(x.astype(float) for x in arguments))
     if operation.name == "where":
         condition, chosen, other = arguments
         is_open |= condition.is_open | np.where(condition.value, chosen.is_open, other.is_open)

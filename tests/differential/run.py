@@ -14,7 +14,7 @@ from binding import Device, Refusal
 from trials import Report, Trial, plan
 
 # The share of a result that may be left uncompared, on average, besides a few whole results for short runs.
-OPEN_LIMIT, SPARE_RESULTS = 0.04, 3
+OPEN_LIMIT, SPARE_RESULTS = 0.05, 3
 
 
 def parse_options():

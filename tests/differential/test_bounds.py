@@ -7,9 +7,7 @@ import numpy as np
 import operations
 import pytest
 from bounds import Bounds
-from expressions import FAMILIES
 
-OPERATIONS = {operation.name: operation for family, _ in FAMILIES for operation in family}
 REDUCTIONS = {reduction.name: reduction for reduction in folds.REDUCTIONS}
 X, Y = np.random.default_rng(1).uniform(0.5, 2, (2, 1000))
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -17,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 def bounds(name, *arguments):
     return operations.evaluate(
-        OPERATIONS[name], [x if isinstance(x, Bounds) else Bounds.exactly(x) for x in arguments]
+        operations.BY_NAME[name], [x if isinstance(x, Bounds) else Bounds.exactly(x) for x in arguments]
     )
 
 

@@ -15,7 +15,7 @@ from operands import OperandMaker
 
 # For each kind, its weight and the numbers of cases that one trial may have.
 KINDS = {
-    "apply": (5, [1, 6, 10, 12]),
+    "apply": (5, [1, 8, 12, 16]),
     "launch": (2, [1, 3, 5]),
     "combine": (2, [1, 2, 3]),
     "reduce": (7, [1, 2]),
@@ -58,7 +58,7 @@ def difference(actual, expected, inputs=None):
 
 def stored(bounds, dtype):
     """As a launch converts a result for an array of another type."""
-    return operations.evaluate(operations.CASTS[TYPES.index(dtype)], [bounds])
+    return operations.evaluate(operations.BY_NAME[dtype.name], [bounds])
 
 
 class Trial:
@@ -250,10 +250,10 @@ class Trial:
         maker = self.bind()
         shape = self.inputs["a"].shape
         if shape and shape[-1] != 1 and self.draws.chance(0.2):
-            misfit = self.operand("e", self.draws.dtype(), self.draws.misfit(shape))
-            self.inputs["e"] = misfit.values
+            misfit = self.operand("misfit", self.draws.dtype(), self.draws.misfit(shape))
+            self.inputs["misfit"] = misfit.values
             self.arguments.append(self.device.arg_array(misfit.array))
-            maker.refused += ["a + e"] * count
+            maker.refused += ["a + misfit"] * count
         while len(maker.refused) < count:
             maker.output()
         for text in maker.refused[:count]:
@@ -287,7 +287,7 @@ class Trial:
         self.report.notes.append(what)
         try:
             expected = reference(*(x.values for x in operands))
-        except (ValueError, IndexError):
+        except (ValueError, IndexError, operations.NumpyError):
             return self.expect_refusal(what, lambda: make(device.queue, *arguments))
         if self.draws.chance(0.65):
             return self.compare_result(what, make(device.queue, *arguments), expected, operands)
