@@ -29,5 +29,6 @@ if(TARGET simulated_cuda)
   add_differential_tests(cuda 5 LD_LIBRARY_PATH=${simulated}/cuda ${cache})
 endif()
 if(TARGET simulated_hip)
-  add_differential_tests(hip 6 LD_LIBRARY_PATH=${simulated}/hip ${cache})
+  add_differential_tests(hip 6 LD_LIBRARY_PATH=${simulated}/hip ${cache}
+                         OMNIKERN_HIP_DRIVER=${simulated}/hip/libamdhip64.so.5)
 endif()

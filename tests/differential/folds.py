@@ -119,7 +119,13 @@ def place_skipping_nan(extreme):
 
 
 def norm(order):
-    return lambda values, axes: np.linalg.norm(flattened(values, axes), order, axis=-1)
+    """Before 2.3, NumPy has no max-norm of nothing. One more zero changes no norm."""
+
+    def of(values, axes):
+        rows = flattened(values, axes)
+        return np.linalg.norm(np.insert(rows, 0, 0, axis=-1), order, axis=-1)
+
+    return of
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,7 @@ def may_meet_a_special_power(base, exponent):
 
 
 def cancels_in_logaddexp(a, b):
-    """It adds a positive term to the larger argument, so a small result from a negative one has few digits."""
+    """It adds a positive term to the larger argument, which cancels if that is a little below zero."""
     return (np.maximum(a.low, b.low) < 0) & (np.logaddexp(a.high, b.high) > -0.25)
 
 
