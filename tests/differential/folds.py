@@ -72,12 +72,13 @@ def extreme_by(ufunc, identity):
     )
 
 
-def without_nan(rule, identity):
-    def skipping(terms, grouping):
-        parts = (np.where(np.isnan(terms.low), identity, x) for x in (terms.value, terms.low, terms.high))
-        return rule(Bounds(*parts, terms.is_open), grouping)
+def with_nan_as(terms, number):
+    is_nan, number = np.isnan(terms.low), terms.value.dtype.type(number)
+    return Bounds(*(np.where(is_nan, number, x) for x in (terms.value, terms.low, terms.high)), terms.is_open)
 
-    return skipping
+
+def without_nan(rule, identity):
+    return lambda terms, grouping: rule(with_nan_as(terms, identity), grouping)
 
 
 def norm_2_of(terms, grouping):
@@ -187,13 +188,14 @@ def cumulative_sum(axis, values):
 
 
 def combine(reduction, old, slots, new):
-    """Folds the terms `new` into those slots of `old`, whose values are terms too."""
+    """Folds the terms `new` into those slots of `old`, whose values are terms too. A sum or a product that
+    skips NaN keeps one that `old` holds, since an earlier launch may have made it from infinities."""
+    if reduction.name in ("sum_skip_nan", "product_skip_nan"):
+        new = with_nan_as(new, reduction.ufunc.identity)
+        reduction = next(x for x in REDUCTIONS if x.ufunc is reduction.ufunc)
+    value = old.copy()
+    reduction.ufunc.at(value, slots.ravel(), new.value.ravel())
     terms = Bounds(*map(np.append, Bounds.exactly(old).parts(), new.parts()))
-    values, ufunc = terms.value, reduction.ufunc
-    if "skip_nan" in reduction.name and ufunc.identity is not None:
-        values = np.where(np.isnan(values), old.dtype.type(ufunc.identity), values)
-    value = values[: old.size].copy()
-    ufunc.at(value, slots.ravel(), values[old.size :])
     return bounds_of(
         value, reduction.rule, terms, into_slots(np.append(np.arange(old.size), slots), old.size)
     )
