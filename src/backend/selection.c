@@ -13,8 +13,11 @@
 static const char *const rank_variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
                                              "MPI_LOCALRANKID", "PMI_LOCAL_RANK", "SLURM_LOCALID"};
 
-static omk_status find_local_rank(int64_t *rank)
+static omk_status find_local_rank(const struct options *options, int64_t *rank)
 {
+    *rank = options_number(options, "local-rank");
+    if (*rank >= 0)
+        return OMK_OK;
     *rank = 0;
     for (size_t i = 0; i < COUNT_OF(rank_variables); i++) {
         const char *value = getenv(rank_variables[i]);
@@ -79,7 +82,7 @@ omk_status select_device(const struct options *options, int count, const struct 
                        error_draft());
     }
     if (strcasecmp(id, "local-rank") == 0) {
-        const omk_status status = find_local_rank(&ordinal);
+        const omk_status status = find_local_rank(options, &ordinal);
         return status == OMK_OK ? open((int)(ordinal % count), context) : status;
     }
     if (strlen(id) == 32 || !number_parse_integer(id, &ordinal))

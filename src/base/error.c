@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <omnikern/extend.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,22 +16,28 @@ struct message {
 };
 
 static _Thread_local struct message draft, published;
+static _Thread_local unsigned entered; /* calls of omk_enter that have not been left */
 
 static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
 static omk_error_handler *error_handler;
 static void *error_handler_user;
 
-void error_write_draft(omk_status status, const char *format, ...)
+PRINTF_LIKE(2, 0) static void write_draft(omk_status status, const char *format, va_list arguments)
 {
     char text[MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
     const int length = vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
     if (length >= MESSAGE_SIZE)
         memcpy(text + MESSAGE_SIZE - sizeof "...", "...", sizeof "...");
     memcpy(draft.text, text, strlen(text) + 1);
     draft.status = status;
+}
+
+void error_write_draft(omk_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_draft(status, format, arguments);
+    va_end(arguments);
 }
 
 const char *error_draft(void) { return draft.text; }
@@ -49,7 +56,7 @@ omk_status report(const char *context, omk_status status)
     omk_error_handler *handler = error_handler;
     void *user = error_handler_user;
     pthread_mutex_unlock(&handler_lock);
-    if (handler)
+    if (handler && entered == 0)
         handler(status, published.text, user);
     return status;
 }
@@ -66,6 +73,30 @@ omk_status report_null(const char *context)
     if (published.status != OMK_OK)
         return published.status;
     return report(context, failure(OMK_INVALID, "needs a handle, got NULL"));
+}
+
+omk_status omk_fail(omk_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (format)
+        write_draft(status, format, arguments);
+    else
+        error_write_draft(status, "no reason given");
+    va_end(arguments);
+    return report(NULL, status);
+}
+
+void omk_enter(void) { entered++; }
+
+omk_status omk_leave(const char *name, omk_status status)
+{
+    if (entered > 0)
+        entered--;
+    if (entered > 0 || status == OMK_OK)
+        return status;
+    draft = published;
+    return report(name, status);
 }
 
 const char *omk_last_error(void) { return published.text; }

@@ -13,6 +13,8 @@
 static const struct option common_options[] = {
     {"precision", OPTION_CHOICE, "double|single", NULL,
      "what omk_real_t is in kernels; by default double where the device has it"},
+    {"local-rank", OPTION_INTEGER, "N", NULL,
+     "this process's rank on its node, for device-id=local-rank; by default what the launcher says"},
     {0},
 };
 

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_DEVICE_H
 #define RUNTIME_DEVICE_H
 
+#include <omnikern/extend.h>
 #include <pthread.h>
 
 #include "backend/backend.h"
@@ -15,6 +16,12 @@ struct omk_queue {
     struct recorder *recorder; /* takes its work instead, or NULL; see launch/recorder.h */
 };
 
+struct compile_hook {
+    omk_compile_hook *function; /* or NULL */
+    void *user;
+    pthread_t thread;
+};
+
 struct omk_device {
     const omk_backend *named;   /* as the user knows it */
     const omk_backend *backend; /* that gets the calls */
@@ -26,6 +33,7 @@ struct omk_device {
     pthread_mutex_t lock; /* guards the list, which keeps no queue alive */
     omk_queue *queues;
     struct kept_fault *_Atomic kept_fault;
+    struct compile_hook compile_hook; /* program.c guards it */
 };
 
 /* NULL, with a draft that lists the names, if there is none. */

@@ -1,6 +1,7 @@
 #include "runtime/program.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,8 +21,6 @@ struct entry {
 /* Entries are unloaded with the lock held, so their device cannot close meanwhile. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct entry *buckets[256];
-
-static _Thread_local const omk_device *sharing_device;
 
 static struct entry **bucket_of(uint64_t owner) { return &buckets[owner % COUNT_OF(buckets)]; }
 
@@ -60,46 +59,157 @@ static omk_status keep(const struct program_key *key, void *loaded, void **progr
     return *program ? OMK_OK : out_of_memory();
 }
 
-bool device_shares_compiling(const omk_device *device) { return device == sharing_device; }
+/* ---- Compiling ---- */
+
+struct omk_compilation {
+    omk_device *device;
+    const struct compilation *input;
+    const char *label;
+    struct cache_key key;
+
+    struct text code;
+    bool read_more; /* the code depends on more than its key, so it is not cached */
+    void *loaded;
+    struct text outcome; /* for a hook: the status, read_more, and then the code or the message */
+};
+enum { OUTCOME_HEADER = 2 };
+
+static omk_status load(omk_compilation *job, const void *code, size_t size)
+{
+    void *loaded = NULL;
+    const omk_status status = job->device->backend->load(job->device->state, code, size, &loaded);
+    job->loaded = status == OMK_OK ? loaded : NULL;
+    return status;
+}
+
+static void log_origin(const omk_compilation *job, const char *origin)
+{
+    log_message(OMK_LOG_INFO, "%s %s for %s", origin, job->label, job->device->info.target.name);
+}
+
+static bool load_cached(omk_compilation *job)
+{
+    const bool found =
+        cache_read(&job->key, &job->code) && load(job, job->code.data, job->code.length) == OMK_OK;
+    text_free(&job->code);
+    if (found)
+        log_origin(job, "cached");
+    return found;
+}
+
+static omk_status compile(omk_compilation *job)
+{
+    const struct target *target = &job->device->info.target;
+    text_free(&job->code);
+    omk_status status = job->device->backend->compile(
+        target, &(struct compilation){job->input->source, job->input->math, NULL, &job->read_more},
+        &job->code);
+    if (status == OMK_OK)
+        status = text_status(&job->code);
+    if (status == OMK_OK)
+        status = load(job, job->code.data, job->code.length);
+    if (status != OMK_OK)
+        return status;
+    log_origin(job, "compiled");
+    if (job->read_more)
+        log_message(OMK_LOG_WARNING,
+                    "%s is not kept in the cache, since only the compiler finds some of its headers; "
+                    "name their folders with the option include",
+                    job->label);
+    else
+        cache_write(&job->key, target->name, job->label, &job->code);
+    return OMK_OK;
+}
+
+/* ---- Compiling elsewhere ---- */
+
+static struct compile_hook hook_of(const omk_device *device)
+{
+    pthread_mutex_lock(&lock);
+    const struct compile_hook hook = device->compile_hook;
+    pthread_mutex_unlock(&lock);
+    return hook.function && pthread_equal(hook.thread, pthread_self()) ? hook : (struct compile_hook){0};
+}
+
+bool device_shares_compiling(const omk_device *device) { return hook_of(device).function; }
+
+omk_status omk_on_compile(omk_device *device, omk_compile_hook *hook, void *user)
+{
+    if (!device)
+        return report_null(__func__);
+    pthread_mutex_lock(&lock);
+    const bool is_taken = hook && device->compile_hook.function;
+    if (!is_taken)
+        device->compile_hook = (struct compile_hook){hook, user, pthread_self()};
+    pthread_mutex_unlock(&lock);
+    return is_taken ? report(__func__, failure(OMK_INVALID, "the device has a hook already")) : OMK_OK;
+}
+
+const void *omk_compile_here(omk_compilation *compilation, size_t *size)
+{
+    if (!compilation || !size)
+        return report(__func__,
+                      failure(OMK_INVALID, "needs a compilation and a place for the size, got NULL")),
+               NULL;
+    struct text *outcome = &compilation->outcome;
+    if (outcome->length == 0) {
+        const omk_status status = compilation->loaded ? OMK_OK : compile(compilation);
+        text_append(outcome, (char[OUTCOME_HEADER]){(char)status, (char)compilation->read_more},
+                    OUTCOME_HEADER);
+        if (status == OMK_OK)
+            text_append(outcome, compilation->code.data, compilation->code.length);
+        else
+            text_add(outcome, error_draft());
+    }
+    *size = outcome->length;
+    return report(__func__, text_status(outcome)) == OMK_OK ? outcome->data : NULL;
+}
+
+static omk_status take_outcome(omk_compilation *job, const char *outcome, size_t size)
+{
+    if (size <= OUTCOME_HEADER || (unsigned char)outcome[0] > OMK_DRIVER)
+        return failure(OMK_INVALID, "the compile hook must give what omk_compile_here made");
+    const char *body = outcome + OUTCOME_HEADER;
+    size -= OUTCOME_HEADER;
+    if (outcome[0] != OMK_OK)
+        return failure((omk_status)outcome[0], "%.*s", (int)smaller((int64_t)size, INT32_MAX), body);
+    const omk_status status = load(job, body, size);
+    if (status != OMK_OK)
+        return status;
+    log_origin(job, "received");
+    /* Where processes share a folder, the one that compiled has filled it. */
+    text_free(&job->code);
+    if (!outcome[1] && !cache_read(&job->key, &job->code))
+        cache_write(&job->key, job->device->info.target.name, job->label,
+                    &(struct text){.data = (char *)body, .length = size});
+    return OMK_OK;
+}
+
+static omk_status obtain(omk_compilation *job)
+{
+    const struct compile_hook hook = hook_of(job->device);
+    if (!hook.function)
+        return compile(job);
+    char key[OMK_KEY_SIZE];
+    snprintf(key, sizeof key, "%s-%s", job->key.code, job->key.compiler);
+    size_t size = 0;
+    const void *outcome = hook.function(key, job, &size, hook.user);
+    return job->loaded ? OMK_OK : outcome ? take_outcome(job, outcome, size) : compile(job);
+}
 
 omk_status program_build(const struct program_key *key, const struct compilation *compilation,
                          const char *label, void **program)
 {
-    const omk_backend *backend = key->device->backend;
-    const struct target *target = &key->device->info.target;
-    struct cache_key cache_key;
-    omk_status status = cache_key_of(target, compilation, &cache_key);
-    if (status != OMK_OK)
-        return status;
-
-    struct text code = {0};
-    void *loaded = NULL;
-    if (cache_read(&cache_key, &code) &&
-        backend->load(key->device->state, code.data, code.length, &loaded) == OMK_OK) {
-        log_message(OMK_LOG_INFO, "cached %s for %s", label, target->name);
-    } else {
-        text_free(&code);
-        bool read_more = false;
-        status = backend->compile(
-            target, &(struct compilation){compilation->source, compilation->math, NULL, &read_more}, &code);
-        if (status == OMK_OK)
-            status = text_status(&code);
-        if (status == OMK_OK)
-            status = backend->load(key->device->state, code.data, code.length, &loaded);
-        if (status == OMK_OK) {
-            log_message(OMK_LOG_INFO, "compiled %s for %s", label, target->name);
-            if (read_more)
-                log_message(OMK_LOG_WARNING,
-                            "%s is not kept in the cache, since only the compiler finds some of its headers; "
-                            "name their folders with the option include",
-                            label);
-            else
-                cache_write(&cache_key, target->name, label, &code);
-        }
-    }
-    text_free(&code);
-    return status == OMK_OK ? keep(key, loaded, program) : status;
+    omk_compilation job = {.device = key->device, .input = compilation, .label = label};
+    omk_status status = cache_key_of(&key->device->info.target, compilation, &job.key);
+    if (status == OMK_OK && !load_cached(&job))
+        status = obtain(&job);
+    text_free(&job.code);
+    text_free(&job.outcome);
+    return status == OMK_OK ? keep(key, job.loaded, program) : status;
 }
+
+/* ---- Forgetting ---- */
 
 static void forget(struct entry **link, uint64_t owner, const omk_device *device)
 {

@@ -62,7 +62,8 @@ def test_package_files_name_no_place_of_the_build(prefix):
 def test_library_defines_the_functions_of_the_header_and_no_other_name(prefix, library, suffix, option):
     symbols = run("nm", "--defined-only", "--portability", option, library.with_suffix(suffix))
     defined = set(re.findall(r"^(\S+) [A-Za-z] ", symbols, re.MULTILINE))
-    header = "".join((prefix / "include" / name).read_text() for name in ("omnikern.h", "omnikern/interop.h"))
+    names = ("omnikern.h", "omnikern/interop.h", "omnikern/extend.h")
+    header = "".join((prefix / "include" / name).read_text() for name in names)
     declared = set(re.findall(r"^(?!typedef)\w[\w *]*\b(omk_\w+)[(;]", header, re.MULTILINE))
     assert "omk_launch" in declared
     assert {name for name in defined if "__asan" not in name} == declared
@@ -91,5 +92,6 @@ def test_first_example_builds_with_pkg_config(library, tmp_path, static):
 
 
 def test_without_the_tests_the_build_needs_no_other_package(tmp_path):
-    absent = (f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("cmocka", "Python3", "PNG", "PkgConfig"))
+    packages = ("cmocka", "Python3", "PNG", "PkgConfig", "MPI")
+    absent = (f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in packages)
     run(CMAKE, "-S", PROJECT, "-B", tmp_path, "-DBUILD_TESTING=OFF", *absent, CXX="no-such-compiler")
