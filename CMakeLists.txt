@@ -28,6 +28,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
                     $<$<BOOL:${OMNIKERN_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "/src/mpi/[^/]*$")
 file(GLOB preludes CONFIGURE_DEPENDS src/codegen/prelude/*.h)
 omnikern_embed(sources prelude ${preludes} src/base/watch.h)
 
@@ -46,6 +47,7 @@ set(stay_loaded -Wl,-z,nodelete)
 target_link_options(omnikern PRIVATE ${stay_loaded})
 
 include(cmake/StaticLibrary.cmake)
+include(cmake/MpiLibrary.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

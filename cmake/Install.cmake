@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS omnikern omnikern_static EXPORT omnikern INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE PATTERN mpi.h EXCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -21,3 +21,12 @@ file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_F
 list(JOIN static_link_flags " " private_libraries)
 configure_file(cmake/omnikern.pc.in omnikern.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/omnikern.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(TARGET omnikern_mpi)
+  set_property(TARGET omnikern_mpi APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
+  install(TARGETS omnikern_mpi EXPORT omnikern-mpi)
+  install(FILES include/omnikern/mpi.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/omnikern)
+  install(EXPORT omnikern-mpi NAMESPACE omnikern:: FILE omnikern-mpi-targets.cmake DESTINATION ${package_folder})
+  configure_file(cmake/omnikern-mpi.pc.in omnikern-mpi.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/omnikern-mpi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()

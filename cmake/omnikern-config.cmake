@@ -1,2 +1,19 @@
 # find_package(omnikern) gives two targets: omnikern::omnikern, the shared library, and omnikern::static.
+# With COMPONENTS mpi it also finds MPI, and gives omnikern::mpi.
 include("${CMAKE_CURRENT_LIST_DIR}/omnikern-targets.cmake")
+
+if(mpi IN_LIST omnikern_FIND_COMPONENTS AND EXISTS "${CMAKE_CURRENT_LIST_DIR}/omnikern-mpi-targets.cmake")
+  find_package(MPI QUIET COMPONENTS C)
+  if(MPI_C_FOUND)
+    include("${CMAKE_CURRENT_LIST_DIR}/omnikern-mpi-targets.cmake")
+    set(omnikern_mpi_FOUND TRUE)
+  endif()
+endif()
+
+foreach(omnikern_component IN LISTS omnikern_FIND_COMPONENTS)
+  if(omnikern_FIND_REQUIRED_${omnikern_component} AND NOT omnikern_${omnikern_component}_FOUND)
+    set(omnikern_FOUND FALSE)
+    set(omnikern_NOT_FOUND_MESSAGE "The component ${omnikern_component} is missing. The only one is mpi, which \
+needs an omnikern that was built with MPI, that MPI here, and the language C in your project.")
+  endif()
+endforeach()

@@ -20,10 +20,20 @@ LAYERS = {
     "graph": ["launch"],
     "io": ["launch"],
     "interop": ["launch"],
+    "mpi": [],  # a library of its own, on the public headers
 }
 # Other layers see a back end only through backend.h, except for the file that lists them all.
 BACKEND_LIST = Path("src/runtime/backends.c")
-CLIENTS = ["include", "cli", "bench", "examples", "tests/conformance", "tests/examples", "tests/package"]
+CLIENTS = [
+    "include",
+    "cli",
+    "bench",
+    "examples",
+    "tests/conformance",
+    "tests/examples",
+    "tests/mpi",
+    "tests/package",
+]
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
