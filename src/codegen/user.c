@@ -59,7 +59,7 @@ static void print_function_assertion(struct printer *printer)
     text_free(&condition);
 }
 
-static void print_conclusions(struct printer *printer)
+void print_conclusions(struct printer *printer)
 {
     const struct signature *signature = printer->generation->loop->signature;
     for (size_t i = 0; i < signature->conclusion_count; i++)

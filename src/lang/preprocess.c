@@ -107,9 +107,31 @@ static void pack(struct preprocessor *preprocessor, const struct token *open)
     }
 }
 
+struct saved_macro {
+    void *definition; /* or NULL */
+    struct saved_macro *earlier;
+};
+
+static void push_or_pop_macro(struct preprocessor *preprocessor, const struct token *word)
+{
+    struct arena *arena = preprocessor->arena;
+    if (!token_is(word + 1, "(") || word[2].kind != TOKEN_STRING)
+        return;
+    const struct token name = token_word(literal_string(arena, word + 2, NULL));
+    struct dictionary *macros = &preprocessor->result->macros;
+    struct saved_macro *latest = dictionary_find(&preprocessor->saved_macros, &name);
+    if (token_is(word, "push_macro")) {
+        const struct saved_macro saved = {dictionary_find(macros, &name), latest};
+        dictionary_set(arena, &preprocessor->saved_macros, &name, arena_copy(arena, &saved, sizeof saved));
+    } else if (latest) {
+        dictionary_set(arena, macros, &name, latest->definition);
+        dictionary_set(arena, &preprocessor->saved_macros, &name, latest->earlier);
+        dictionary_set(arena, &preprocessor->undefined, &name, preprocessor);
+    }
+}
+
 static void pragma(struct preprocessor *preprocessor, const struct token *directive)
 {
-
     const bool is_active = input_is_active(preprocessor);
     const char *once_macro = current_input(preprocessor)->file->once_macro;
     if (token_is(directive + 1, "once") && once_macro) {
@@ -121,6 +143,8 @@ static void pragma(struct preprocessor *preprocessor, const struct token *direct
         input_restore_line(preprocessor);
     } else if (token_is(directive + 1, "pack") && is_active) {
         pack(preprocessor, directive + 2);
+    } else if (token_is_one_of(directive + 1, "push_macro pop_macro") && is_active) {
+        push_or_pop_macro(preprocessor, directive + 1);
     }
 }
 

@@ -37,6 +37,7 @@ struct preprocessor {
     size_t size;                 /* towards MAX_SOURCE_SIZE */
     size_t insertions;           /* how often lines were added to the user's */
     struct dictionary undefined; /* every name that an #undef has named, in any branch */
+    struct dictionary saved_macros; /* by #pragma push_macro */
     struct tokens directive;     /* the current one, from its # */
     int input_count, conditional_count, region_count, packing_count;
     struct input inputs[1 + MAX_INCLUDE_DEPTH];
