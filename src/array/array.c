@@ -14,6 +14,8 @@ const struct option array_options[] = {
      "unless that wastes memory"},
     {"memory", OPTION_CHOICE, "device|unified|pinned", "device", "the kind of memory"},
     {"init", OPTION_CHOICE, "zero|none", "zero", "what the elements start as"},
+    {"temporary", OPTION_FLAG, NULL, "off",
+     "allocate it when first needed, and discard its values at the end of each graph"},
     {0},
 };
 
@@ -74,7 +76,16 @@ omk_array *array_from_model(const omk_array *model)
 
 omk_status array_use_as(const char *name, const omk_array *array, omk_access access)
 {
-    return array_use(array, access) == OMK_OK ? OMK_OK : failure(OMK_INVALID, "%s %s", name, error_draft());
+    return array_use(array, access) == OMK_OK ? OMK_OK
+                                              : failure(error_draft_status(), "%s %s", name, error_draft());
+}
+
+omk_status array_use_on_as(const omk_queue *queue, const char *name, const omk_array *array,
+                           omk_access access)
+{
+    return array_use_on(queue, array, access) == OMK_OK
+               ? OMK_OK
+               : failure(error_draft_status(), "%s %s", name, error_draft());
 }
 
 /* Its storage has a size and a kind, but no memory yet. */
@@ -90,6 +101,7 @@ static omk_array *array_unfilled(omk_device *device, omk_type type, const struct
         return NULL;
     const int64_t elements = shape_count(layout->rank, layout->shape) > 0 ? layout_span(layout).high + 1 : 0;
     storage->device = omk_retain(device);
+    storage->count = shape_count(layout->rank, layout->shape);
     storage->allocation =
         (struct allocation){.size = (size_t)elements * omk_type_size(type), .memory = memory};
     omk_array *array = array_from_model(&(omk_array){.storage = storage, .type = type, .layout = *layout});
@@ -97,22 +109,51 @@ static omk_array *array_unfilled(omk_device *device, omk_type type, const struct
     return array;
 }
 
+static omk_status fill_storage(struct storage *storage, bool zero)
+{
+    struct allocation allocation = storage->allocation;
+    log_message(OMK_LOG_DEBUG, "allocating %zu bytes", allocation.size);
+    const omk_status status = storage->device->backend->allocate(storage->device->state, &allocation, zero);
+    if (status == OMK_OK)
+        storage->allocation = allocation;
+    return status;
+}
+
 omk_array *array_allocate(omk_device *device, omk_type type, const struct layout *layout, omk_memory memory,
                           bool zero)
 {
     omk_array *array = array_unfilled(device, type, layout, memory);
-    if (!array || array->storage->allocation.size == 0)
+    if (!array || array->storage->allocation.size == 0 || fill_storage(array->storage, zero) == OMK_OK)
         return array;
-    struct allocation allocation = array->storage->allocation;
-    log_message(OMK_LOG_DEBUG, "allocating %zu bytes", allocation.size);
-    if (device->backend->allocate(device->state, &allocation, zero) != OMK_OK) {
-        (void)failure(error_draft_status(), "%s, for %s of shape %s", error_draft(), omk_type_name(type),
-                      shape_text(layout->rank, layout->shape).text);
-        omk_release(array);
-        return NULL;
+    (void)failure(error_draft_status(), "%s, for %s of shape %s", error_draft(), omk_type_name(type),
+                  shape_text(layout->rank, layout->shape).text);
+    omk_release(array);
+    return NULL;
+}
+
+omk_array *array_allocate_as(omk_device *device, omk_type type, const struct layout *layout,
+                             omk_memory memory, const struct options *options)
+{
+    if (!options_number(options, "temporary"))
+        return array_allocate(device, type, layout, memory, options_number(options, "init") == 0);
+    omk_array *array = array_unfilled(device, type, layout, memory);
+    if (array) {
+        array->storage->is_temporary = true;
+        array->storage->is_pending = array->storage->allocation.size > 0;
     }
-    array->storage->allocation = allocation;
     return array;
+}
+
+omk_status storage_provide(struct storage *storage)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    if (!storage->is_pending)
+        return OMK_OK;
+    pthread_mutex_lock(&lock);
+    const omk_status status = storage->is_pending ? fill_storage(storage, false) : OMK_OK;
+    storage->is_pending = status != OMK_OK;
+    pthread_mutex_unlock(&lock);
+    return status == OMK_OK ? status : failure(status, "is temporary, and gets no memory: %s", error_draft());
 }
 
 omk_status check_type_and_shape(omk_type type, int rank, const int64_t *shape)
@@ -138,8 +179,7 @@ omk_array *array_new_as(omk_device *device, omk_type type, int rank, const int64
 {
     const struct layout layout = choose_layout((enum layout_kind)options_number(options, "layout"),
                                                &device->info.target, type, rank, shape);
-    return array_allocate(device, type, &layout, (omk_memory)options_number(options, "memory"),
-                          options_number(options, "init") == 0);
+    return array_allocate_as(device, type, &layout, (omk_memory)options_number(options, "memory"), options);
 }
 
 omk_array *array_new(omk_device *device, omk_type type, int rank, const int64_t *shape,
@@ -264,6 +304,8 @@ void *omk_array_data(const omk_array *array)
     if (!array)
         return report_null(__func__), NULL;
     array = array_current(array);
+    if (storage_provide(array->storage) != OMK_OK)
+        return report(__func__, failure(error_draft_status(), "the array %s", error_draft())), NULL;
     void *address = array_address(array);
     if (address && !array->storage->allocation.handle)
         return report(__func__, array_use_as("the array", array, OMK_READ)), NULL;

@@ -10,7 +10,10 @@
 struct storage {
     omk_device *device;
     struct allocation allocation; /* with no handle if it is empty */
+    int64_t count;                /* of the elements of the array that it was made for */
     bool wrapped, is_borrowed;
+    bool is_temporary;
+    _Atomic bool is_pending; /* a temporary that has no memory yet */
     void *given;             /* the data of the buffer that was wrapped */
     _Atomic bool is_exposed; /* others know its address, and may write without a word */
     void (*release)(void *user);
@@ -52,6 +55,11 @@ struct omk_array {
 
     struct selection *selection; /* or NULL */
     omk_array **members;         /* from malloc; none is a bank */
+
+    /* A bank's member says which it is, and so does a view that the library derives from one. The bank is not
+     * retained: this is valid only within the call that the bank was given to. */
+    const omk_array *bank;
+    size_t member;
 };
 
 static inline omk_array *array_current(const omk_array *array)
@@ -64,7 +72,9 @@ static inline omk_array *array_current(const omk_array *array)
 omk_status array_use_guarded(const omk_array *array, omk_access access);
 static inline omk_status array_use(const omk_array *array, omk_access access)
 {
-    return array->read_only || array->storage->loans ? array_use_guarded(array, access) : OMK_OK;
+    return array->read_only || array->storage->loans || array->storage->is_pending
+               ? array_use_guarded(array, access)
+               : OMK_OK;
 }
 
 /* The same for work on that queue. Work that is only recorded is announced when it runs. */
@@ -81,6 +91,11 @@ omk_array *array_new(omk_device *device, omk_type type, int rank, const int64_t 
 /* New storage for that layout, which starts at element 0. */
 omk_array *array_allocate(omk_device *device, omk_type type, const struct layout *layout, omk_memory memory,
                           bool zero);
+/* The same with the options init and temporary. */
+omk_array *array_allocate_as(omk_device *device, omk_type type, const struct layout *layout,
+                             omk_memory memory, const struct options *options);
+/* Gives a temporary its memory, unless it has that. */
+omk_status storage_provide(struct storage *storage);
 /* A copy of `model` with an identity of its own, which retains its storage, map and selection. It takes over
  * the members, also on failure. */
 omk_array *array_from_model(const omk_array *model);
@@ -111,6 +126,8 @@ omk_array *array_new_as(omk_device *device, omk_type type, int rank, const int64
 void *array_address(const omk_array *array);
 /* array_use, with the name put before a failure's draft. */
 omk_status array_use_as(const char *name, const omk_array *array, omk_access access);
+omk_status array_use_on_as(const omk_queue *queue, const char *name, const omk_array *array,
+                           omk_access access);
 
 static inline int array_element_size(const omk_array *array) { return type_table[array->type].size; }
 static inline int64_t array_count(const omk_array *array)
@@ -132,6 +149,9 @@ static inline bool array_is_dense(const omk_array *array)
 /* overlap.c. Both are exact, except that a search which would take long, or finds no memory, answers true. */
 bool arrays_overlap(const omk_array *a, const omk_array *b);
 bool array_overlaps_itself(const omk_array *array);
+/* contain.c: whether each element of `part` is one of `whole`. It may answer false where that is hard to see.
+ */
+bool array_contains(const omk_array *whole, const omk_array *part);
 /* The same elements at the same indices. */
 bool arrays_coincide(const omk_array *a, const omk_array *b);
 

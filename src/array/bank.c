@@ -18,6 +18,8 @@ omk_array *for_each_member(struct selection *selection, member_function *make, c
         members[i] = make(context, i, i > 0 ? members[i - 1] : NULL);
         if (!members[i])
             return omk_release(bank), NULL;
+        members[i]->bank = bank;
+        members[i]->member = i;
         bank->type = members[i]->type;
         bank->layout = layout_dense(members[i]->layout.rank, members[i]->layout.shape);
     }
@@ -78,7 +80,7 @@ static omk_array *take_member(const void *context, size_t index, const omk_array
     if (compare_members(members[index], members[0]) != OMK_OK)
         return (void)failure(OMK_INVALID, "member %zu differs from member 0 in its %s", index, error_draft()),
                NULL;
-    return omk_retain(members[index]);
+    return array_from_model(members[index]);
 }
 
 static omk_array *bank_new(size_t count, omk_array *const *members)
@@ -90,6 +92,32 @@ static omk_array *bank_new(size_t count, omk_array *const *members)
     omk_array *bank = for_each_member(selection, take_member, members);
     omk_release(selection);
     return bank;
+}
+
+static omk_array *move_to_member(const void *context, size_t index, const omk_array *previous)
+{
+    (void)previous;
+    const omk_array *view = context, *from = view->bank->members[view->member],
+                    *to = view->bank->members[index];
+    if (view->identity == from->identity)
+        return array_from_model(to);
+    if (to->map && find_unlike_stride(&to->entries, &from->entries) >= 0)
+        return (void)failure(
+                   OMK_INVALID,
+                   "the bank's members are unlike views of their maps, which this call cannot record"),
+               NULL;
+    omk_array moved = *view;
+    moved.storage = to->storage;
+    moved.map = view->map ? to->map : NULL;
+    moved.read_only |= to->read_only;
+    moved.layout.offset += to->layout.offset - from->layout.offset;
+    moved.entries.offset += to->entries.offset - from->entries.offset;
+    return array_from_model(&moved);
+}
+
+omk_array *array_with_its_bank(omk_array *array)
+{
+    return array->bank ? for_each_member(array->bank->selection, move_to_member, array) : omk_retain(array);
 }
 
 omk_status check_array_list(const char *call, const char *noun, size_t count, omk_array *const *arrays)

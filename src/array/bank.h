@@ -19,4 +19,8 @@ omk_array *for_each_member(struct selection *selection, member_function *make, c
 enum { MAX_LISTED_ARRAYS = 65536 };
 omk_status check_array_list(const char *call, const char *noun, size_t count, omk_array *const *arrays);
 
+/* For work that will run later: a bank again, if the array was derived from a member of one, and else itself.
+ * It is the caller's. */
+omk_array *array_with_its_bank(omk_array *array);
+
 #endif

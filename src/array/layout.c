@@ -133,6 +133,19 @@ void layout_simplify(struct layout *layout)
     }
 }
 
+void layout_keep(struct layout *layout, int axis, int64_t start, int64_t count, int64_t step)
+{
+    layout->shape[axis] = count;
+    if (axis == layout->tiling.axis) {
+        layout->tiling.first += start * layout->tiling.step;
+        layout->tiling.step *= step;
+        layout_simplify(layout);
+    } else {
+        layout->offset += start * layout->strides[axis];
+        layout->strides[axis] *= step;
+    }
+}
+
 struct span layout_span(const struct layout *layout)
 {
     struct span span = {layout->offset, layout->offset};

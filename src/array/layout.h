@@ -49,6 +49,9 @@ void layout_list(const struct layout *layout, int64_t first, int64_t count, int6
  * whatever its extent. */
 void layout_simplify(struct layout *layout);
 
+/* Keeps `count` indices of an axis, from `start` on and `step` apart. */
+void layout_keep(struct layout *layout, int axis, int64_t start, int64_t count, int64_t step);
+
 /* The lowest and the highest element of a layout that is not empty. */
 struct span {
     int64_t low, high;

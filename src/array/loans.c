@@ -119,6 +119,8 @@ static uint64_t key_of(const omk_array *array, omk_access access)
 omk_status array_use_guarded(const omk_array *array, omk_access access)
 {
     omk_status status = check_writable(array, access);
+    if (status == OMK_OK)
+        status = storage_provide(array->storage);
     struct loans *loans = array->storage->loans;
     if (status != OMK_OK || !loans || !(loans->watched & access))
         return status;
@@ -186,8 +188,8 @@ static omk_status begin_mapping(struct loans *loans, omk_queue *queue, struct ma
 omk_status loans_map(omk_queue *queue, const omk_array *handle, omk_array *array, omk_access access,
                      transfer_function *transfer, void **data)
 {
-    if (check_writable(array, access) != OMK_OK)
-        return OMK_INVALID;
+    if (check_writable(array, access) != OMK_OK || storage_provide(array->storage) != OMK_OK)
+        return error_draft_status();
     struct mapping *mapping = malloc(sizeof *mapping);
     struct loans *loans = mapping ? lock_loans(array->storage) : NULL;
     if (!loans)

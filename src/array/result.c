@@ -238,7 +238,7 @@ omk_array *array_like(const omk_array *model, const struct options *options)
                                      : result_layout(&device->info.target, &result, 1, &origin);
     const omk_memory memory = is_given(options, "memory") ? (omk_memory)options_number(options, "memory")
                                                           : result_memory(device, 1, &origin);
-    return array_allocate(device, result.type, &layout, memory, options_number(options, "init") == 0);
+    return array_allocate_as(device, result.type, &layout, memory, options);
 }
 
 omk_array *omk_array_like(omk_array *model, const char *options)

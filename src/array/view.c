@@ -15,19 +15,6 @@ struct request {
     const int64_t *list; /* of axes or extents */
 };
 
-static void keep_indices(struct layout *layout, int axis, int64_t start, int64_t count, int64_t step)
-{
-    layout->shape[axis] = count;
-    if (axis == layout->tiling.axis) {
-        layout->tiling.first += start * layout->tiling.step;
-        layout->tiling.step *= step;
-        layout_simplify(layout);
-    } else {
-        layout->offset += start * layout->strides[axis];
-        layout->strides[axis] *= step;
-    }
-}
-
 static int64_t resolve_bound(int64_t bound, int64_t extent, int64_t step)
 {
     const int64_t lowest = step < 0 ? -1 : 0;
@@ -49,7 +36,7 @@ static omk_status slice(struct layout *layout, const struct request *request)
     stop = stop == OMK_END && step < 0 ? -1 : resolve_bound(stop, extent, step);
     const int64_t distance = step > 0 ? stop - start : start - stop;
     const int64_t count = distance > 0 ? 1 + magnitude((distance - 1) / step) : 0;
-    keep_indices(layout, axis, count > 0 ? start : 0, count, count > 1 ? step : 1);
+    layout_keep(layout, axis, count > 0 ? start : 0, count, count > 1 ? step : 1);
     return OMK_OK;
 }
 
@@ -64,7 +51,7 @@ static omk_status select_index(struct layout *layout, const struct request *requ
     if (index < -extent || index >= extent)
         return failure(OMK_INVALID, "index %" PRId64 " is out of range for axis %d of shape %s", index, axis,
                        shape_text(layout->rank, layout->shape).text);
-    keep_indices(layout, axis, index < 0 ? index + extent : index, 1, 0);
+    layout_keep(layout, axis, index < 0 ? index + extent : index, 1, 0);
     layout->rank--;
     layout->tiling.axis -= layout->tiling.axis > axis;
     for (; axis < layout->rank; axis++) {

@@ -17,6 +17,7 @@ struct message {
 
 static _Thread_local struct message draft, published;
 static _Thread_local unsigned entered; /* calls of omk_enter that have not been left */
+static _Thread_local uint64_t failures;
 
 static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
 static omk_error_handler *error_handler;
@@ -43,12 +44,15 @@ void error_write_draft(omk_status status, const char *format, ...)
 const char *error_draft(void) { return draft.text; }
 omk_status error_draft_status(void) { return draft.status; }
 
+uint64_t error_count(void) { return failures; }
+
 omk_status report(const char *context, omk_status status)
 {
     if (status == OMK_OK)
         return status;
     if (context)
         error_write_draft(status, "%s: %s", context, draft.text);
+    failures++;
     published = draft;
     published.status = status;
 
@@ -71,7 +75,7 @@ void *report_object(const char *context, void *object)
 omk_status report_null(const char *context)
 {
     if (published.status != OMK_OK)
-        return published.status;
+        return failures++, published.status;
     return report(context, failure(OMK_INVALID, "needs a handle, got NULL"));
 }
 

@@ -18,6 +18,9 @@ omk_status error_draft_status(void);
  * context may be NULL. Hold no lock: the handler may not return. */
 omk_status report(const char *context, omk_status status);
 
+/* How many public calls have failed on this thread. */
+uint64_t error_count(void);
+
 /* The same for a constructor, which failed if `object` is NULL. */
 void *report_object(const char *context, void *object);
 

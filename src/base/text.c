@@ -78,6 +78,11 @@ const char *text_string(const struct text *text) { return text->data ? text->dat
 
 omk_status text_status(const struct text *text) { return text->failed ? out_of_memory() : OMK_OK; }
 
+bool texts_are_equal(const struct text *a, const struct text *b)
+{
+    return a->length == b->length && memcmp(text_string(a), text_string(b), a->length) == 0;
+}
+
 void text_truncate(struct text *text, size_t length)
 {
     if (length < text->length) {

@@ -25,6 +25,7 @@ void text_add_literal(struct text *text, const char *string);
 
 const char *text_string(const struct text *text); /* never NULL */
 omk_status text_status(const struct text *text);
+bool texts_are_equal(const struct text *a, const struct text *b);
 void text_truncate(struct text *text, size_t length);
 void text_free(struct text *text); /* leaves it empty, and usable again */
 

@@ -17,6 +17,7 @@ struct sum {
 
     omk_type type;       /* of the arithmetic */
     size_t used;         /* terms whose coefficient is not 0 */
+    bool has_variables;  /* which may be 0 at one run of a graph, and not at the next */
     bool reads_out_late; /* a term beyond the first pass overlaps `out` */
 };
 
@@ -28,7 +29,8 @@ static omk_array *array_of_term(const struct sum *sum, size_t term)
 static bool is_used(const struct sum *sum, size_t term)
 {
     double coefficient;
-    return argument_convert(&sum->terms[2 * term], OMK_F64, &coefficient) && coefficient != 0;
+    return sum->terms[2 * term].flags & ARGUMENT_IS_VARIABLE ||
+           (argument_convert(&sum->terms[2 * term], OMK_F64, &coefficient) && coefficient != 0);
 }
 
 /* ---- Checks. A term's failure is drafted to follow the words "term 2". ---- */
@@ -73,7 +75,7 @@ static omk_status check_term(const struct sum *sum, size_t term)
     if (!type_converts(array->type, out->type))
         return failure(OMK_INVALID, "is %s, which does not convert to the output's %s",
                        omk_type_name(array->type), omk_type_name(out->type));
-    return is_used(sum, term) ? array_use(array, OMK_READ) : OMK_OK;
+    return is_used(sum, term) ? array_use_on(sum->queue, array, OMK_READ) : OMK_OK;
 }
 
 /* All is checked before the first pass, so that bad input changes nothing. */
@@ -90,8 +92,10 @@ static omk_status survey(struct sum *sum)
         const omk_array *array = array_of_term(sum, term);
         if (array->type == OMK_F64)
             sum->type = OMK_F64;
+        sum->has_variables |= (sum->terms[2 * term].flags & ARGUMENT_IS_VARIABLE) != 0;
         if (++sum->used > TERMS_OF_A_PASS && !sum->reads_out_late)
-            sum->reads_out_late = arrays_overlap(array, sum->out);
+            sum->reads_out_late =
+                arrays_overlap(array, sum->out) || may_select_otherwise(sum->queue, array, sum->out);
     }
     return OMK_OK;
 }
@@ -99,15 +103,16 @@ static omk_status survey(struct sum *sum)
 /* ---- Passes ---- */
 
 /* Integers are multiplied and added as unsigned ones, which wrap. */
-static omk_kernel *make_kernel(omk_type type, size_t terms)
+static omk_kernel *make_kernel(omk_type type, size_t terms, bool tests_zero)
 {
     const struct type_info *info = &type_table[type];
     const char *name = info->c_name;
     const char *wide = info->kind == KIND_FLOAT ? name : info->size == 8 ? "uint64_t" : "uint32_t";
     struct text parameters = {0}, products = {0};
     for (size_t i = 0; i < terms; i++) {
-        text_printf(&parameters, "%s a%zu, %s x%zu, ", name, i, name, i);
-        text_printf(&products, "%s(wide)a%zu * (wide)x%zu", i > 0 ? " + " : "", i, i);
+        text_printf(&parameters, "%s a%zu, const %s *x%zu, ", name, i, name, i);
+        text_printf(&products, "%s(wide)a%zu * (wide)", i > 0 ? " + " : "", i);
+        text_printf(&products, tests_zero ? "(a%zu != 0 ? *x%zu : 0)" : "*x%zu", i, i);
     }
     omk_kernel *kernel = NULL;
     if (text_status(&parameters) == OMK_OK && text_status(&products) == OMK_OK)
@@ -120,12 +125,12 @@ static omk_kernel *make_kernel(omk_type type, size_t terms)
 }
 
 /* Printing the source would cost more than a small launch does. */
-static omk_kernel *find_kernel(omk_type type, size_t terms)
+static omk_kernel *find_kernel(omk_type type, size_t terms, bool tests_zero)
 {
-    static omk_kernel *_Atomic kernels[TYPE_COUNT][TERMS_OF_A_PASS + 1];
-    omk_kernel *kernel = kernels[type][terms];
-    if (!kernel && (kernel = make_kernel(type, terms)))
-        kernels[type][terms] = kernel;
+    static omk_kernel *_Atomic kernels[TYPE_COUNT][TERMS_OF_A_PASS + 1][2];
+    omk_kernel *kernel = kernels[type][terms][tests_zero];
+    if (!kernel && (kernel = make_kernel(type, terms, tests_zero)))
+        kernels[type][terms][tests_zero] = kernel;
     return kernel;
 }
 
@@ -141,7 +146,7 @@ static omk_status run_passes(const struct sum *sum, omk_array *partial)
                 args[count++] = omk_arg_array(array_of_term(sum, term));
                 left--;
             }
-        omk_kernel *kernel = find_kernel(sum->type, count / 2);
+        omk_kernel *kernel = find_kernel(sum->type, count / 2, sum->has_variables);
         args[count++] = omk_arg_array(left > 0 ? partial : sum->out);
         const omk_status status = kernel ? launch(sum->queue, kernel, count, args) : error_draft_status();
         if (status != OMK_OK || left == 0)

@@ -219,6 +219,8 @@ static double point_of(const struct line *line, int64_t index)
 static omk_status fill_line_from_host(omk_queue *queue, omk_array *array, const struct line *line)
 {
     enum { CHUNK = 1 << 16 };
+    if (queue_refuse_recording(queue) != OMK_OK)
+        return OMK_INVALID;
     const size_t size = omk_type_size(array->type);
     char *chunk = malloc(CHUNK * size);
     omk_status status = chunk ? OMK_OK : out_of_memory();

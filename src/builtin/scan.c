@@ -159,13 +159,14 @@ static omk_array span_of(const omk_array *array)
 }
 
 /* An array's span may hold other elements, which the host has mapped. */
-static bool can_walk(const struct scan *scan)
+static bool can_walk(const omk_queue *queue, const struct scan *scan)
 {
     const omk_array *input = scan->arrays[INPUT], *output = scan->arrays[OUTPUT];
-    if (input->map || output->map || scan->rank > KERNEL_AXES)
+    if (input->map || output->map || scan->rank > KERNEL_AXES || may_select_otherwise(queue, input, output))
         return false;
     const omk_array spans[SIDES] = {span_of(input), span_of(output)};
-    return array_use(&spans[INPUT], OMK_READ) == OMK_OK && array_use(&spans[OUTPUT], OMK_WRITE) == OMK_OK &&
+    return array_use_on(queue, &spans[INPUT], OMK_READ) == OMK_OK &&
+           array_use_on(queue, &spans[OUTPUT], OMK_WRITE) == OMK_OK &&
            (arrays_coincide(input, output) || !arrays_overlap(input, output));
 }
 
@@ -275,7 +276,8 @@ static omk_status walk(omk_queue *queue, struct scan *scan)
 static omk_status walk_copy(omk_queue *queue, omk_array *array, int axis, omk_type type, omk_array *out)
 {
     struct scan scan = describe_scan(out, out, axis, type);
-    omk_array *copy = out->type == type && can_walk(&scan) ? omk_retain(out) : temporary_like(out, type);
+    omk_array *copy =
+        out->type == type && can_walk(queue, &scan) ? omk_retain(out) : temporary_like(out, type);
     if (!copy)
         return error_draft_status();
     scan = describe_scan(copy, copy, axis, type);
@@ -294,7 +296,7 @@ static omk_status accumulate(omk_queue *queue, omk_array *array, int axis, omk_a
         return OMK_OK;
     const omk_type type = working_type(total_type(array->type), out);
     struct scan scan = describe_scan(array, out, axis, type);
-    return can_walk(&scan) ? walk(queue, &scan) : walk_copy(queue, array, axis, type, out);
+    return can_walk(queue, &scan) ? walk(queue, &scan) : walk_copy(queue, array, axis, type, out);
 }
 
 /* ---- The calls ---- */

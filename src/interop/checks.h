@@ -22,6 +22,8 @@ static inline omk_status check_access(omk_access access)
 /* The array is on the queue's device, and strides can say where its elements are. */
 static inline omk_status check_strided(const omk_queue *queue, const omk_array *array)
 {
+    if (queue_refuse_recording(queue) != OMK_OK)
+        return OMK_INVALID;
     if (array->map || array->layout.tiling.axis >= 0)
         return failure(OMK_INVALID,
                        "the array is %s, which strides cannot describe; omk_convert with layout=dense makes "

@@ -46,7 +46,9 @@ void *omk_map(omk_queue *queue, omk_array *array, omk_access access)
     if (!queue || !array)
         return report_null(__func__), NULL;
     void *data = NULL;
-    report(__func__, check_access(access) == OMK_OK ? map(queue, array, access, &data) : OMK_INVALID);
+    report(__func__, check_access(access) == OMK_OK && queue_refuse_recording(queue) == OMK_OK
+                         ? map(queue, array, access, &data)
+                         : OMK_INVALID);
     return data;
 }
 
@@ -54,6 +56,8 @@ omk_status omk_unmap(omk_queue *queue, omk_array *array)
 {
     if (!queue || !array)
         return report_null(__func__);
+    if (queue_refuse_recording(queue) != OMK_OK)
+        return report(__func__, OMK_INVALID);
     const omk_status status = check_device(queue, array_current(array));
     return report(__func__, about_the_array(status == OMK_OK ? loans_unmap(queue, array) : status));
 }

@@ -72,8 +72,8 @@ static omk_status make_result(const struct call *call, int index, omk_array **ar
 }
 
 /* What it has made stays in `results`, also on failure. */
-static omk_status apply_function(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
-                                 size_t result_count, omk_array **results)
+static omk_status make_results(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
+                               size_t result_count, omk_array **results)
 {
     omk_status status = check_signature(queue, kernel, count, result_count);
     if (status != OMK_OK)
@@ -81,15 +81,20 @@ static omk_status apply_function(omk_queue *queue, omk_kernel *kernel, size_t co
     struct call *call = call_bind_inputs(queue, kernel, count, args);
     if (!call)
         return error_draft_status();
-    omk_arg all[OMK_MAX_ARGUMENTS];
-    for (size_t i = 0; i < count; i++)
-        all[i] = args[i];
-    for (size_t i = 0; i < result_count && status == OMK_OK; i++) {
+    for (size_t i = 0; i < result_count && status == OMK_OK; i++)
         status = make_result(call, (int)(count + i), &results[i]);
-        all[count + i] = omk_arg_array(results[i]);
-    }
     call_free(call);
-    return status == OMK_OK ? launch(queue, kernel, count + result_count, all) : status;
+    return status;
+}
+
+static omk_status make_results_of_expression(omk_queue *queue, omk_kernel *kernel, size_t count,
+                                             const omk_arg *args, size_t result_count, omk_array **results)
+{
+    struct instance instance;
+    const omk_status status = instantiate(queue, kernel, count, args, result_count, &instance);
+    return status == OMK_OK
+               ? make_results(queue, instance.kernel, instance.count, instance.args, result_count, results)
+               : status;
 }
 
 static omk_status apply(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
@@ -99,13 +104,14 @@ static omk_status apply(omk_queue *queue, omk_kernel *kernel, size_t count, cons
         return failure(OMK_INVALID, "needs from 1 to %d results, got %zu", OMK_MAX_ARGUMENTS, result_count);
     if (!results || (count > 0 && !args))
         return failure(OMK_INVALID, "needs a list of %s, got NULL", results ? "arguments" : "results");
-    if (!kernel->expression)
-        return apply_function(queue, kernel, count, args, result_count, results);
-    struct instance instance;
-    const omk_status status = instantiate(queue, kernel, count, args, result_count, &instance);
-    return status == OMK_OK
-               ? apply_function(queue, instance.kernel, instance.count, instance.args, result_count, results)
-               : status;
+    const omk_status status = (kernel->expression ? make_results_of_expression : make_results)(
+        queue, kernel, count, args, result_count, results);
+    if (status != OMK_OK)
+        return status;
+    omk_arg all[OMK_MAX_ARGUMENTS];
+    for (size_t i = 0; i < count + result_count; i++)
+        all[i] = i < count ? args[i] : omk_arg_array(results[i - count]);
+    return launch(queue, kernel, count + result_count, all);
 }
 
 static omk_status apply_as(const char *call, omk_queue *queue, omk_kernel *kernel, size_t count,

@@ -177,7 +177,8 @@ static void plan_prefetch(struct call *call)
     const bool by_rows = last > 0 && loop->extents[last] < 4 * blocks;
     for (int i = 0; i < call->count; i++) {
         const int64_t *strides = loop->operands[i].address.strides;
-        if (uses_elements(call, i) && !loop->variant.forms[i].mapping)
+        if (uses_elements(call, i) && !loop->variant.forms[i].mapping &&
+            !(call->tiles && call->tiles->fetched >> i & 1))
             loop->operands[i].ahead = array_element_size(call->bindings[i].array) *
                                       (by_rows ? divide_up(blocks, loop->extents[last]) * strides[last - 1]
                                                : blocks * strides[last]);
@@ -199,19 +200,53 @@ static bool fits_32_bits(const struct call *call)
     return largest <= INT32_MAX / 2;
 }
 
+/* ---- Tiles ---- */
+
+/* It also marks the outputs that are an exception, if there is anything to stream or to prefetch. */
+static bool streams_in_tiles(struct call *call)
+{
+    const struct tile_request *tiles = call->tiles;
+    bool streams = false;
+    for (int i = 0; i < call->count && tiles->streams; i++)
+        if (uses_elements(call, i) && !call->loop.variant.forms[i].mapping)
+            streams |= !((call->bindings[i].access & OMK_READ ? tiles->fetched : tiles->cached) >> i & 1);
+    for (int i = 0; i < call->count && streams; i++)
+        call->loop.variant.forms[i].stays_cached =
+            call->bindings[i].access == OMK_WRITE && tiles->cached >> i & 1;
+    return streams;
+}
+
+static int64_t block_of_rows(const struct call *call) { return larger(call->loop.lane.strides[0], 1); }
+
+int64_t call_granule(const struct call *call)
+{
+    const int64_t block = block_of_rows(call);
+    return block > 1 && call->loop.lane.offset != 0
+               ? 0
+               : block / smaller(call->row_length & -call->row_length, block);
+}
+
+int64_t call_items_in_rows(const struct call *call, int64_t rows)
+{
+    return rows * call->row_length / block_of_rows(call) * (call->loop.items / call->loop.extents[0]);
+}
+
 void arrange_loop(struct call *call)
 {
     struct loop *loop = &call->loop;
     for (int i = 0; i < call->count; i++)
         describe_operand(call, i);
     call->bytes = count_bytes(call);
-    loop->streaming =
-        call->target->dialect == DIALECT_HOST && call->bytes > call->queue->device->info.stream_threshold;
+    loop->is_tiled = call->tiles;
+    loop->streaming = call->tiles ? streams_in_tiles(call)
+                                  : call->target->dialect == DIALECT_HOST &&
+                                        call->bytes > call->queue->device->info.stream_threshold;
     loop->variant.numbers_points = call->target->dialect == DIALECT_CHECK;
     loop->variant.lanes_fold = false;
 
     struct axes axes;
     find_axes(call, &axes);
+    call->row_length = call->tiles ? axes.items[0].extent / call->shape[0] : 0;
     split_into_blocks(call, &axes);
     const bool folded_axis_is_fastest =
         loop->variant.block > 1 ? loop->variant.lanes_fold : axes.items[axes.count - 1].is_folded;

@@ -1,4 +1,5 @@
 /* The point axes of a loop: joined where they can be, and in the order in which memory lies. */
+#include <math.h>
 #include <string.h>
 
 #include "launch/arrange.h"
@@ -45,6 +46,9 @@ static void describe_axis(const struct call *call, int number, struct axis *axis
         }
     }
     measure(call, axis);
+    axis->holds_rows = call->tiles && number == 0;
+    if (axis->holds_rows)
+        axis->distance = INFINITY;
 }
 
 /* The axis that moves furthest is the slowest, unless points must come in C order for a checker to name them.
@@ -52,7 +56,8 @@ static void describe_axis(const struct call *call, int number, struct axis *axis
 void insert_axis(const struct call *call, struct axes *axes, const struct axis *axis)
 {
     int at = axes->count++;
-    for (; at > 0 && call->target->dialect != DIALECT_CHECK && axes->items[at - 1].distance < axis->distance;
+    for (; at > 0 && call->target->dialect != DIALECT_CHECK &&
+           (axis->holds_rows || axes->items[at - 1].distance < axis->distance);
          at--)
         axes->items[at] = axes->items[at - 1];
     axes->items[at] = *axis;
@@ -87,6 +92,10 @@ void find_axes(const struct call *call, struct axes *axes)
     for (int at = axes->count - 1; at > 0; at--)
         if (can_join(call, &axes->items[at - 1], &axes->items[at])) {
             axes->items[at].extent *= axes->items[at - 1].extent;
+            if (axes->items[at - 1].holds_rows) {
+                axes->items[at].holds_rows = true;
+                axes->items[at].distance = INFINITY;
+            }
             remove_axis(axes, at - 1);
         }
 }

@@ -116,6 +116,12 @@ static omk_status bind_components(struct call *call, int index)
     return OMK_OK;
 }
 
+static omk_status argument_failure_as(const struct call *call, int index, omk_status status)
+{
+    draft_argument_failure(call, index, "%s", error_draft());
+    return failure(status, "%s", error_draft());
+}
+
 static omk_status bind_array(struct call *call, int index)
 {
     const omk_parameter *parameter = &call->parameters[index].public;
@@ -125,8 +131,8 @@ static omk_status bind_array(struct call *call, int index)
     if (call->args[index].flags & ARGUMENT_COMBINES && bind_combine(call, index) != OMK_OK)
         return OMK_INVALID;
     if (check_device(call->queue, binding->given) != OMK_OK ||
-        array_use(binding->given, binding->access) != OMK_OK)
-        return argument_failure(call, index, "%s", error_draft());
+        array_use_on(call->queue, binding->given, binding->access) != OMK_OK)
+        return argument_failure_as(call, index, error_draft_status());
     return parameter->role == OMK_WHOLE_ARRAY ? bind_whole(call, index) : bind_components(call, index);
 }
 

@@ -3,6 +3,7 @@
 #define LAUNCH_KERNEL_H
 
 #include <pthread.h>
+#include <string.h>
 
 #include "base/options.h"
 #include "codegen/loop.h"
@@ -31,6 +32,11 @@ struct omk_kernel {
 static inline int kernel_position(const omk_kernel *kernel, int index)
 {
     return index + 1 - (index >= kernel->hidden_end ? kernel->hidden_count : 0);
+}
+
+static inline bool kernel_is_built_in(const omk_kernel *kernel)
+{
+    return strncmp(text_string(&kernel->label), "<built-in>:", strlen("<built-in>:")) == 0;
 }
 
 extern const struct option kernel_options[];

@@ -168,9 +168,10 @@ void split_into_blocks(struct call *call, struct axes *axes)
         return;
 
     /* The order of a sum must not depend on where an array happens to lie. */
-    const int64_t phase = leader >= 0                            ? tiling_of(call, leader)->first
-                          : loop->streaming && !call->has_totals ? phase_for_streaming(call, &axis)
-                                                                 : 0;
+    const int64_t phase = leader >= 0 ? tiling_of(call, leader)->first
+                          : loop->streaming && !call->has_totals && !call->tiles
+                              ? phase_for_streaming(call, &axis)
+                              : 0;
     for (int i = 0; i < call->count; i++)
         if (is_addressed(call, i))
             assign_lanes(call, i, &axis, phase);

@@ -55,46 +55,17 @@ static omk_status take_values(struct call *call, bool remember)
     return status;
 }
 
-static omk_status prepare(struct call *call, size_t count, bool will_run)
+static struct call *call_kept(struct call *call, omk_status status)
 {
-    omk_status status = kernel_reading(call->kernel, call->queue->device->real, &call->reading);
-    if (status != OMK_OK)
-        return status;
-    call->loop.signature = call->reading->signature;
-    call->parameters = call->loop.signature->parameters;
-    call->count = call->loop.signature->parameter_count;
-    status = bind_arguments(call, count);
-    if (status != OMK_OK)
-        return status;
-    choose_folded_axes(call);
-    status = separate_operands(call);
     if (status == OMK_OK)
-        status = take_values(call, will_run && call->points > 0);
-    if (status == OMK_OK)
-        arrange_loop(call);
-    return status == OMK_OK && call->has_totals ? stage_totals(call) : status;
-}
-
-struct call *call_bind_inputs(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
-{
-    struct call *call = calloc(1, sizeof *call);
-    if (!call)
-        return (void)out_of_memory(), NULL;
-    *call =
-        (struct call){.queue = queue, .kernel = kernel, .args = args, .target = &queue->device->info.target};
-    if (kernel_reading(kernel, queue->device->real, &call->reading) == OMK_OK) {
-        call->loop.signature = call->reading->signature;
-        call->parameters = call->loop.signature->parameters;
-        call->count = (int)smaller((int64_t)count, call->loop.signature->parameter_count);
-        if (bind_arguments(call, count) == OMK_OK)
-            return call;
-    }
+        return call;
     call_free(call);
     return NULL;
 }
 
-struct call *call_prepare(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
-                          const struct target *target)
+/* It binds the first `count` arguments if `takes_fewer`, and otherwise needs them all. */
+static struct call *call_bind(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
+                              const struct target *target, bool takes_fewer)
 {
     struct call *call = calloc(1, sizeof *call);
     if (!call)
@@ -103,10 +74,47 @@ struct call *call_prepare(omk_queue *queue, omk_kernel *kernel, size_t count, co
     call->kernel = kernel;
     call->args = args;
     call->target = target ? target : &queue->device->info.target;
-    if (prepare(call, count, !target) == OMK_OK)
-        return call;
-    call_free(call);
-    return NULL;
+    call->tiles = queue->recorder ? queue->recorder->tiles : NULL;
+    const omk_status status = kernel_reading(kernel, queue->device->real, &call->reading);
+    if (status != OMK_OK)
+        return call_kept(call, status);
+    const struct signature *signature = call->loop.signature = call->reading->signature;
+    call->parameters = signature->parameters;
+    call->count =
+        takes_fewer ? (int)smaller((int64_t)count, signature->parameter_count) : signature->parameter_count;
+    return call_kept(call, bind_arguments(call, count));
+}
+
+struct call *call_bind_inputs(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
+{
+    return call_bind(queue, kernel, count, args, NULL, true);
+}
+
+static struct call *survey(struct call *call)
+{
+    if (!call)
+        return NULL;
+    choose_folded_axes(call);
+    return call_kept(call, separate_operands(call));
+}
+
+struct call *call_survey(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
+{
+    return survey(call_bind(queue, kernel, count, args, NULL, false));
+}
+
+struct call *call_prepare(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
+                          const struct target *target)
+{
+    struct call *call = survey(call_bind(queue, kernel, count, args, target, false));
+    if (!call)
+        return NULL;
+    omk_status status = give_temporaries(call);
+    if (status == OMK_OK)
+        status = take_values(call, !target && call->points > 0);
+    if (status == OMK_OK)
+        arrange_loop(call);
+    return call_kept(call, status == OMK_OK && call->has_totals ? stage_totals(call) : status);
 }
 
 void call_free(struct call *call)
@@ -157,6 +165,14 @@ static omk_status run(const struct call *call)
     return status;
 }
 
+static omk_status hand_over(const struct call *call, struct recorder *recorder)
+{
+    omk_status status = copy_temporaries(call, true);
+    if (status == OMK_OK)
+        status = recorder->take_call(recorder, call);
+    return status == OMK_OK ? copy_temporaries(call, false) : status;
+}
+
 static omk_status run_no_points(const struct call *call)
 {
     omk_status status = OMK_OK;
@@ -170,7 +186,9 @@ static omk_status launch_unplanned(omk_queue *queue, omk_kernel *kernel, size_t 
     struct call *call = call_prepare(queue, kernel, count, args, NULL);
     if (!call)
         return error_draft_status();
-    const omk_status status = call->points > 0 ? run(call) : run_no_points(call);
+    const omk_status status = call->points == 0 ? run_no_points(call)
+                              : queue->recorder ? hand_over(call, queue->recorder)
+                                                : run(call);
     call_free(call);
     return status;
 }
@@ -184,9 +202,12 @@ static omk_status launch_expression(omk_queue *queue, omk_kernel *kernel, size_t
 
 omk_status launch(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
 {
+    struct recorder *recorder = queue->recorder;
+    if (recorder && recorder->take_launch)
+        return recorder->take_launch(recorder, kernel, count, args);
     if (kernel->expression)
         return launch_expression(queue, kernel, count, args);
-    const struct plan *plan = plan_find(queue, kernel, count, args);
+    const struct plan *plan = recorder ? NULL : plan_find(queue, kernel, count, args);
     return plan ? plan_run(queue, plan) : launch_unplanned(queue, kernel, count, args);
 }
 

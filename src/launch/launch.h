@@ -6,6 +6,7 @@
 #include "array/array.h"
 #include "launch/argument.h"
 #include "launch/kernel.h"
+#include "launch/recorder.h"
 
 struct binding {
     omk_array *given;     /* the argument's array or its selected member, or NULL */
@@ -41,6 +42,9 @@ struct call {
     unsigned folded_axes; /* a bit for each */
     int64_t chunks;       /* 0 until they are settled */
 
+    const struct tile_request *tiles; /* or NULL */
+    int64_t row_length; /* with tiles: how much of the nest's first axis one row is, in points */
+
     struct loop loop;
     int64_t bytes;
 };
@@ -50,6 +54,8 @@ omk_status launch(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_
 bool has_null_handle(const omk_queue *queue, const omk_kernel *kernel, size_t count, const omk_arg *args);
 /* Binds the first `count` arguments alone, which gives the points' shape and each array's point rank. */
 struct call *call_bind_inputs(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args);
+/* Checks all the arguments, and finds which need temporaries, but makes none. */
+struct call *call_survey(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args);
 /* All up to the loop. With a target, the call is only to be explained, and nothing is remembered of it. */
 struct call *call_prepare(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
                           const struct target *target);
@@ -58,8 +64,14 @@ void call_free(struct call *call);
 /* The steps, in bind.c, separate.c, arrange.c and program.c. */
 omk_status bind_arguments(struct call *call, size_t count);
 omk_status separate_operands(struct call *call);
+omk_status give_temporaries(struct call *call);
 void arrange_loop(struct call *call);
 omk_status find_program(const struct call *call, void **program);
+
+/* For a loop that was arranged for tiles: they must have a multiple of this many rows, and with 0 there can
+ * be none. Then, how many items that many rows are. */
+int64_t call_granule(const struct call *call);
+int64_t call_items_in_rows(const struct call *call, int64_t rows);
 
 /* combine.c, in the order of their calls. */
 omk_status bind_combine(struct call *call, int index);
@@ -81,7 +93,16 @@ int64_t count_points(const struct call *call, unsigned axes);
 void draft_argument_failure(const struct call *call, int index, const char *format, ...) PRINTF_LIKE(3, 4);
 omk_status check_device(const omk_queue *queue, const omk_array *array);
 
-/* program.c */
+/* program.c: find_program in steps, of which the last may run on another thread. Start from {0}. */
+struct build {
+    omk_kernel *kernel;
+    omk_device *device;
+    struct text key, source;
+    void *program; /* NULL until it is loaded */
+};
+omk_status build_look_up(const struct call *call, struct build *build);
+omk_status build_run(struct build *build); /* once it has its source */
+void build_free(struct build *build);
 omk_status call_source(const struct call *call, struct text *source);
 /* Rewrites a compiler's messages in the user's own terms. */
 void tidy_messages(const char *messages, struct text *out);
@@ -91,6 +112,12 @@ struct plan;
 /* NULL if there is none. It has taken the arguments' values. */
 struct plan *plan_find(const omk_queue *queue, const omk_kernel *kernel, size_t count, const omk_arg *args);
 struct plan *plan_new(const struct call *call, void *program);
+const char *plan_name(const struct plan *plan);
+void plan_set_program(struct plan *plan, void *program);
+const struct dispatch *plan_dispatch(const struct plan *plan);
+/* Takes new numbers and structs, and sets *changed if any differs. False if its program does not suit them.
+ */
+bool plan_take_values(struct plan *plan, const omk_arg *args, bool *changed);
 omk_status plan_run(omk_queue *queue, const struct plan *plan);
 /* Keeps it for plan_find if it can serve again, and otherwise frees it. */
 void plan_retire(struct plan *plan, const struct call *call);

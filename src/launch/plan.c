@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "launch/launch.h"
+#include "runtime/trace.h"
 
 enum { SET_BITS = 8, WAYS = 4, ALIGNMENT = 64, MAX_KEPT_SIZE = 32 << 10 };
 
@@ -25,6 +26,7 @@ struct plan {
     uint64_t queue, kernel;
     size_t count, size;
     void *program;
+    const char *name; /* the kernel's */
     struct dispatch dispatch;
     void *buffers[MAX_BUFFERS];
     int64_t counts[MAX_BUFFERS], shape[OMK_MAX_RANK];
@@ -59,9 +61,16 @@ static struct plan **set_of(const omk_queue *queue, const omk_kernel *kernel, si
     return thread_plans->sets[hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
 }
 
-static bool take_argument(const struct expectation *expected, const omk_arg *arg)
+/* A run-time number is converted anew, so it may be of any kind. */
+static bool is_same_kind(const omk_arg *arg, const struct expectation *expected)
 {
-    if (arg->kind != expected->kind || arg->flags != expected->flags || mark_of(arg) != expected->mark)
+    return arg->kind == expected->kind ||
+           (expected->slot && expected->kind != ARGUMENT_BYTES && argument_is_number(arg));
+}
+
+static inline bool take_argument(const struct expectation *expected, const omk_arg *arg, bool *changed)
+{
+    if (!is_same_kind(arg, expected) || arg->flags != expected->flags || mark_of(arg) != expected->mark)
         return false;
     if (arg->kind == ARGUMENT_ARRAY)
         return array_use(array_current(argument_pointer(arg)), expected->access) == OMK_OK;
@@ -73,15 +82,19 @@ static bool take_argument(const struct expectation *expected, const omk_arg *arg
 
     /* A store of the same value would still take the words out of the other threads' caches. */
     if (arg->kind == ARGUMENT_BYTES) {
-        if (memcmp(expected->slot, argument_pointer(arg), expected->mark) != 0)
+        if (memcmp(expected->slot, argument_pointer(arg), expected->mark) != 0) {
             memcpy(expected->slot, argument_pointer(arg), expected->mark);
+            *changed = true;
+        }
         return true;
     }
     int64_t word = 0;
     if (!argument_convert(arg, expected->type, &word))
         return false;
-    if (*expected->slot != word)
+    if (*expected->slot != word) {
         *expected->slot = word;
+        *changed = true;
+    }
     return true;
 }
 
@@ -95,11 +108,19 @@ struct plan *plan_find(const omk_queue *queue, const omk_kernel *kernel, size_t 
         bool matches =
             plan->kernel == kernel->identity && plan->queue == queue->identity && plan->count == count;
         for (size_t i = 0; matches && i < count; i++)
-            matches = take_argument(&plan->expectations[i], &args[i]);
+            matches = take_argument(&plan->expectations[i], &args[i], &(bool){false});
         if (matches)
             return plan;
     }
     return NULL;
+}
+
+bool plan_take_values(struct plan *plan, const omk_arg *args, bool *changed)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        if (args[i].kind != ARGUMENT_ARRAY && !take_argument(&plan->expectations[i], &args[i], changed))
+            return false;
+    return true;
 }
 
 static size_t baked_struct_size(const struct call *call, int index)
@@ -161,6 +182,7 @@ struct plan *plan_new(const struct call *call, void *program)
         .count = (size_t)call->count,
         .size = size,
         .program = program,
+        .name = call->kernel->function.data,
         .dispatch = {.buffers = plan->buffers,
                      .counts = plan->counts,
                      .word_count = words.count,
@@ -179,9 +201,20 @@ struct plan *plan_new(const struct call *call, void *program)
     return plan;
 }
 
+const struct dispatch *plan_dispatch(const struct plan *plan) { return &plan->dispatch; }
+const char *plan_name(const struct plan *plan) { return plan->name; }
+void plan_set_program(struct plan *plan, void *program) { plan->program = program; }
+
+static omk_status dispatch(omk_queue *queue, const void *context)
+{
+    const struct plan *plan = context;
+    return queue->device->backend->launch(queue->state, plan->program, &plan->dispatch);
+}
+
 omk_status plan_run(omk_queue *queue, const struct plan *plan)
 {
-    return queue->device->backend->launch(queue->state, plan->program, &plan->dispatch);
+    return trace_is_on ? trace_work(queue, plan->name, plan->dispatch.bytes, dispatch, plan)
+                       : dispatch(queue, plan);
 }
 
 static void free_plans(void *value)

@@ -20,13 +20,6 @@ static void write_key(const struct call *call, struct text *key)
     }
 }
 
-omk_status call_source(const struct call *call, struct text *source)
-{
-    const struct generation generation = {call->kernel->source, &call->loop, call->target,
-                                          call->queue->device->real, call->kernel->math};
-    return generate(&generation, source);
-}
-
 static bool contains(const char *line, size_t length, const char *part)
 {
     return memmem(line, length, part, strlen(part));
@@ -55,30 +48,61 @@ void tidy_messages(const char *messages, struct text *out)
     }
 }
 
-static omk_status build(const struct call *call, const struct program_key *key, void **program)
+static omk_status explain_refusal(void)
 {
-    struct text source = {0}, messages = {0};
-    omk_status status = call_source(call, &source);
-    if (status == OMK_OK)
-        status = program_build(key, &(struct compilation){.source = source.data, .math = call->kernel->math},
-                               text_string(&call->kernel->label), program);
-    if (status == OMK_COMPILE) {
-        tidy_messages(error_draft(), &messages);
-        status = failure(status, "cannot compile:\n%s", text_string(&messages));
-    }
-    text_free(&source);
+    struct text messages = {0};
+    tidy_messages(error_draft(), &messages);
+    const omk_status status = failure(OMK_COMPILE, "cannot compile:\n%s", text_string(&messages));
     text_free(&messages);
     return status;
 }
 
+omk_status call_source(const struct call *call, struct text *source)
+{
+    const struct generation generation = {call->kernel->source, &call->loop, call->target,
+                                          call->queue->device->real, call->kernel->math};
+    const omk_status status = generate(&generation, source);
+    return status == OMK_COMPILE ? explain_refusal() : status;
+}
+
+static struct program_key key_of(const struct build *build)
+{
+    return (struct program_key){build->device, build->kernel->identity, build->key.data, build->key.length};
+}
+
+omk_status build_look_up(const struct call *call, struct build *build)
+{
+    *build = (struct build){.kernel = call->kernel, .device = call->queue->device};
+    write_key(call, &build->key);
+    const struct program_key key = key_of(build);
+    const omk_status status = text_status(&build->key);
+    if (status == OMK_OK)
+        build->program = program_find_loaded(&key);
+    return status;
+}
+
+omk_status build_run(struct build *build)
+{
+    const struct program_key key = key_of(build);
+    const struct compilation compilation = {.source = build->source.data, .math = build->kernel->math};
+    omk_status status =
+        program_build(&key, &compilation, text_string(&build->kernel->label), &build->program);
+    return status == OMK_COMPILE ? explain_refusal() : status;
+}
+
+void build_free(struct build *build)
+{
+    text_free(&build->key);
+    text_free(&build->source);
+}
+
 omk_status find_program(const struct call *call, void **program)
 {
-    struct text bytes = {0};
-    write_key(call, &bytes);
-    const struct program_key key = {call->queue->device, call->kernel->identity, bytes.data, bytes.length};
-    omk_status status = text_status(&bytes);
-    if (status == OMK_OK && !(*program = program_find_loaded(&key)))
-        status = build(call, &key, program);
-    text_free(&bytes);
+    struct build build;
+    omk_status status = build_look_up(call, &build);
+    if (status == OMK_OK && !build.program && (status = call_source(call, &build.source)) == OMK_OK)
+        status = build_run(&build);
+    *program = build.program;
+    build_free(&build);
     return status;
 }

@@ -18,7 +18,8 @@ static bool has_tiled_components(const struct call *call, int index)
 static bool is_in_place(const struct call *call, int input, int output)
 {
     const struct binding *a = &call->bindings[input], *b = &call->bindings[output];
-    return !is_whole(call, input) && a->point_rank == b->point_rank && arrays_coincide(a->array, b->array);
+    return !is_whole(call, input) && !call->kernel->matrix && a->point_rank == b->point_rank &&
+           arrays_coincide(a->array, b->array);
 }
 
 /* A pair's two numbers may have one place. */
@@ -89,6 +90,12 @@ omk_status separate_operands(struct call *call)
     for (int i = 0; i < call->count && status == OMK_OK; i++)
         if (is_written(&call->parameters[i]) && (status = check_duplicates(call, i)) == OMK_OK)
             status = check_against(call, i);
+    return status;
+}
+
+omk_status give_temporaries(struct call *call)
+{
+    omk_status status = OMK_OK;
     for (int i = 0; i < call->count && status == OMK_OK; i++) {
         struct binding *binding = &call->bindings[i];
         if (binding->is_staged && !binding->is_total)

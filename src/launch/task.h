@@ -21,4 +21,7 @@ struct use {
 /* Checks the arrays' device and access, and runs or records the task. It drafts its failure. */
 omk_status submit_task(omk_queue *queue, struct task *task, size_t count, const struct use *uses);
 
+/* For a graph, which has done the checking and the waiting. */
+omk_status run_task(omk_queue *queue, const struct task *task, omk_array *const *arrays);
+
 #endif

@@ -36,19 +36,19 @@ static bool have_same_bytes(const omk_array *to, const omk_array *from)
            array_is_dense(from) && !arrays_overlap(to, from);
 }
 
-static omk_status use_for_copy(const omk_array *to, const omk_array *from)
+static omk_status use_for_copy(const omk_queue *queue, const omk_array *to, const omk_array *from)
 {
-    const omk_status status = array_use_as("the source", from, OMK_READ);
-    return status == OMK_OK ? array_use_as("the destination", to, OMK_WRITE) : status;
+    const omk_status status = array_use_on_as(queue, "the source", from, OMK_READ);
+    return status == OMK_OK ? array_use_on_as(queue, "the destination", to, OMK_WRITE) : status;
 }
 
 omk_status array_copy(omk_queue *queue, omk_array *to, omk_array *from)
 {
     to = array_current(to), from = array_current(from);
-    const omk_status status = use_for_copy(to, from);
+    const omk_status status = use_for_copy(queue, to, from);
     if (status != OMK_OK)
         return status;
-    if (to->storage->device == queue->device && from->storage->device == queue->device &&
+    if (!queue->recorder && to->storage->device == queue->device && from->storage->device == queue->device &&
         have_same_bytes(to, from))
         return move_bytes(queue, place_of(to), place_of(from), array_size(to));
     return assign(queue, to, omk_arg_array(from));
@@ -61,7 +61,7 @@ omk_status omk_fill(omk_queue *queue, omk_array *array, omk_arg value)
     if (!argument_is_number(&value) && value.kind != ARGUMENT_INDEX)
         return report(__func__, failure(OMK_INVALID, "needs a number or omk_index; omk_copy takes an array"));
     array = array_current(array);
-    const omk_status status = array_use_as("the array", array, OMK_WRITE);
+    const omk_status status = array_use_on_as(queue, "the array", array, OMK_WRITE);
     return report(__func__, status == OMK_OK ? assign(queue, array, value) : status);
 }
 
@@ -75,6 +75,8 @@ static omk_status copy_towards(omk_queue *queue, enum direction direction, omk_a
 omk_status array_transfer(omk_queue *queue, enum direction direction, omk_array *array, void *host,
                           const struct layout *layout)
 {
+    if (queue_refuse_recording(queue) != OMK_OK)
+        return OMK_INVALID;
     omk_device *device = queue->device;
     const size_t element = omk_type_size(array->type);
     const bool in_place = device->info.target.dialect == DIALECT_HOST && (uintptr_t)host % element == 0;
@@ -106,6 +108,8 @@ static omk_status transfer_dense(omk_queue *queue, enum direction direction, omk
 {
     array = array_current(array);
     const struct layout dense = layout_dense(array->layout.rank, array->layout.shape);
+    if (queue_refuse_recording(queue) != OMK_OK)
+        return OMK_INVALID;
     if (check_device(queue, array) != OMK_OK)
         return failure(OMK_INVALID, "the array %s", error_draft());
     if (size != array_size(array) || (size > 0 && !data))
@@ -163,8 +167,10 @@ static omk_status copy_across(omk_queue *queue, omk_array *to, omk_array *from)
     omk_device *target = to->storage->device, *source = from->storage->device;
     if (queue->device != target && queue->device != source)
         return failure(OMK_INVALID, "the queue must belong to the device of one of the arrays");
+    if (queue_refuse_recording(queue) != OMK_OK)
+        return OMK_INVALID;
     const bool are_peers = target->backend == source->backend && target->backend->copy_peer;
-    omk_status status = use_for_copy(to, from);
+    omk_status status = use_for_copy(queue, to, from);
     if (status == OMK_OK)
         status = device_finish(queue->device == target ? source : target);
     if (status == OMK_OK && are_peers && array_size(to) > 0 && have_same_bytes(to, from))

@@ -13,7 +13,7 @@ struct omk_queue {
     void *state;
     bool keeps_device; /* all but the default queue, which is part of its device */
     omk_queue *next;
-    struct recorder *recorder; /* takes its work instead, or NULL; see launch/recorder.h */
+    struct recorder *_Atomic recorder; /* takes its work instead, or NULL; see launch/recorder.h */
 };
 
 struct compile_hook {

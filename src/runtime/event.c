@@ -21,7 +21,8 @@ static void destroy_event(void *object)
 
 static omk_event *mark(omk_queue *queue)
 {
-    omk_event *event = object_new(sizeof *event, destroy_event);
+    omk_event *event =
+        queue_refuse_recording(queue) != OMK_OK ? NULL : object_new(sizeof *event, destroy_event);
     if (!event)
         return NULL;
     const omk_backend *backend = queue->device->backend;
@@ -68,6 +69,8 @@ omk_status omk_await(omk_queue *queue, omk_event *event)
 {
     if (!queue || !event)
         return report_null(__func__);
+    if (queue_refuse_recording(queue) != OMK_OK)
+        return report(__func__, OMK_INVALID);
     const bool is_native = event->state && event->device == queue->device;
     return report(__func__,
                   is_native ? queue->device->backend->await(queue->state, event->state) : wait_for(event));

@@ -35,6 +35,7 @@ static void destroy_queue(void *object)
 {
     omk_queue *queue = object;
     omk_device *device = queue->device;
+    omk_release(queue->recorder);
     /* It stays listed until its work is done, so that finishing the device meanwhile does not miss that. */
     if (queue->state)
         device_keep_fault(device, queue_finish(queue));
@@ -110,13 +111,24 @@ omk_queue *omk_queue_new(omk_device *device, const char *options)
 }
 
 omk_queue *omk_default_queue(omk_device *device) { return or_null(device, device->default_queue); }
+bool omk_queue_is_recording(const omk_queue *queue) { return or_else(queue, queue->recorder != NULL, false); }
 omk_device *omk_queue_device(omk_queue *queue) { return or_null(queue, queue->device); }
 
 omk_status omk_finish(omk_queue *queue)
 {
-    return queue ? report(__func__, queue_finish(queue)) : report_null(__func__);
+    return queue
+               ? report(__func__, queue_refuse_recording(queue) == OMK_OK ? queue_finish(queue) : OMK_INVALID)
+               : report_null(__func__);
 }
+
 omk_status omk_device_finish(omk_device *device)
 {
-    return device ? report(__func__, device_finish(device)) : report_null(__func__);
+    if (!device)
+        return report_null(__func__);
+    omk_status status = OMK_OK;
+    pthread_mutex_lock(&device->lock);
+    for (const omk_queue *queue = device->queues; queue && status == OMK_OK; queue = queue->next)
+        status = queue_refuse_recording(queue);
+    pthread_mutex_unlock(&device->lock);
+    return report(__func__, status == OMK_OK ? device_finish(device) : status);
 }

@@ -141,10 +141,22 @@ static omk_status launch(void *device, void *loaded, const struct dispatch *disp
     return OMK_OK;
 }
 
+static range_function *function_of(void *program)
+{
+    return (range_function *)((struct program *)program)->module.entry;
+}
+
+static void run_team(void *device, void (*body)(void *context, int thread, int threads), void *context)
+{
+    team_call(((struct cpu *)device)->threads, body, context);
+}
+
+static const struct host_access host_access = {function_of, run_team, team_barrier};
+
 #define CPU_FUNCTIONS                                                                               \
     .count = count_devices, .open = open_device, .close = close_device, .allocate = allocate,       \
     .free = free_allocation, .copy = copy, .compile = compiler_run, .load = load, .unload = unload, \
-    .launch = launch
+    .launch = launch, .host = &host_access
 
 const struct omk_backend serial_backend = {.name = "serial", .options = option_table + 1, CPU_FUNCTIONS};
 const struct omk_backend openmp_backend = {

@@ -57,6 +57,8 @@ struct cost {
     _Atomic unsigned runs;
 };
 void team_run(int threads, range_function *function, struct cost *cost, const struct dispatch *dispatch);
+void team_call(int threads, void (*body)(void *context, int thread, int threads), void *context);
+void team_barrier(void);
 void team_copy(int threads, void *to, const void *from, size_t size);
 
 #endif

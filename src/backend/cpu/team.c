@@ -27,11 +27,6 @@ static int64_t nanoseconds(clockid_t clock)
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-static int64_t share_start(int64_t total, int thread, int threads)
-{
-    return total / threads * thread + smaller(thread, total % threads);
-}
-
 /* Noise only ever adds time, so a sample lowers an estimate at once and raises it by steps. */
 static void learn(_Atomic float *estimate, float sample, float least)
 {
@@ -116,6 +111,17 @@ void team_run(int threads, range_function *function, struct cost *cost, const st
         run_unknown(threads, function, cost, dispatch);
     else
         run_range(function, timed, dispatch, 0, dispatch->items);
+}
+
+void team_call(int threads, void (*body)(void *context, int thread, int threads), void *context)
+{
+#pragma omp parallel num_threads(threads)
+    body(context, omp_get_thread_num(), omp_get_num_threads());
+}
+
+void team_barrier(void)
+{
+#pragma omp barrier
 }
 
 void team_copy(int threads, void *to, const void *from, size_t size)

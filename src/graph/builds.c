@@ -1,0 +1,91 @@
+/* Compiles a graph's missing programs side by side, each once. */
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "graph/replay.h"
+#include "runtime/program.h"
+
+enum { MAX_COMPILERS = 16 };
+
+struct work {
+    struct builds *builds;
+    atomic_int next;
+    pthread_mutex_t lock;
+    int failed; /* the first build that did, or the count */
+    omk_status status;
+    struct text message;
+};
+
+omk_status builds_add(struct builds *builds, const struct call *call, void **program, int *place)
+{
+    struct build build;
+    omk_status status = build_look_up(call, &build);
+    *program = build.program;
+    for (*place = 0; status == OMK_OK && !build.program && *place < builds->list.count; ++*place) {
+        const struct build *known = &builds->list.items[*place];
+        if (known->kernel == build.kernel && texts_are_equal(&known->key, &build.key))
+            break;
+    }
+    if (status != OMK_OK || build.program || *place < builds->list.count)
+        return build_free(&build), status;
+    struct build *added = list_add(&builds->list);
+    if (!added)
+        return build_free(&build), OMK_NO_MEMORY;
+    *added = build;
+    return call_source(call, &added->source);
+}
+
+/* All are tried even after a failure, since other ranks may be waiting for theirs. */
+static void *compile_some(void *context)
+{
+    struct work *work = context;
+    for (int at; (at = work->next++) < work->builds->list.count;) {
+        const omk_status status = build_run(&work->builds->list.items[at]);
+        pthread_mutex_lock(&work->lock);
+        if (status != OMK_OK && at < work->failed) {
+            work->failed = at;
+            work->status = status;
+            text_truncate(&work->message, 0);
+            text_add(&work->message, error_draft());
+        }
+        pthread_mutex_unlock(&work->lock);
+    }
+    return NULL;
+}
+
+static int count_compilers(const struct builds *builds)
+{
+    cpu_set_t processors;
+    if (builds->list.count < 2 || device_shares_compiling(builds->list.items[0].device) ||
+        sched_getaffinity(0, sizeof processors, &processors) != 0)
+        return 1;
+    return (int)smaller(smaller(CPU_COUNT(&processors), MAX_COMPILERS), builds->list.count);
+}
+
+omk_status builds_run(struct builds *builds, omk_kernel **refused)
+{
+    struct work work = {.builds = builds, .lock = PTHREAD_MUTEX_INITIALIZER, .failed = builds->list.count};
+    pthread_t threads[MAX_COMPILERS];
+    int started = 0;
+    for (const int wanted = count_compilers(builds) - 1; started < wanted; started++)
+        if (pthread_create(&threads[started], NULL, compile_some, &work) != 0)
+            break;
+    compile_some(&work);
+    while (started > 0)
+        pthread_join(threads[--started], NULL);
+    if (work.status != OMK_OK) {
+        *refused = builds->list.items[work.failed].kernel;
+        (void)failure(work.status, "%s: %s", (*refused)->function.data, text_string(&work.message));
+    }
+    text_free(&work.message);
+    return work.status;
+}
+
+void builds_free(struct builds *builds)
+{
+    for (int i = 0; i < builds->list.count; i++)
+        build_free(&builds->list.items[i]);
+    free(builds->list.items);
+}

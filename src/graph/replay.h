@@ -1,0 +1,96 @@
+/* A schedule made ready to run: each launch with its program, its buffers and its words. */
+#ifndef GRAPH_REPLAY_H
+#define GRAPH_REPLAY_H
+
+#include "graph/schedule.h"
+
+/* A buffer that lies in the thread's scratch space, where each tile meets the same bytes. */
+struct shift {
+    int buffer;
+    int64_t offset,
+        advance; /* bytes from that space to the buffer for tile 0, and back from there for each tile */
+};
+
+/* One dispatch. A job has several if it needs temporaries or partial results. */
+struct action {
+    const struct job *job;
+    struct plan *plan;
+    const struct dispatch *dispatch;
+    void *program;
+    range_function *function; /* on the host */
+    int build;                /* while its program is missing */
+    bool waits;
+    bool has_changed; /* since its sequence saw it */
+    int64_t duration; /* on thread 0, for the profile */
+
+    int64_t tile_items;
+    int64_t scratch_bytes; /* of its dispatch's */
+    int64_t fetched_lines; /* its share of the next tile's */
+    LIST_OF(struct shift) shifts;
+};
+
+/* The memory that tile 0 will need, and how far on that of the next tile is. */
+struct stretch {
+    const char *start;
+    int64_t lines, advance;
+};
+
+/* A unit's actions. */
+struct batch {
+    const struct unit *unit;
+    int first, count;
+    int64_t tiles;
+    LIST_OF(struct stretch) stretches;
+};
+
+/* All launches between two tasks, or one task. */
+struct segment {
+    int first, count; /* batches */
+    const struct task *task;
+    omk_array **arrays;
+    bool waits;
+
+    int end_of_uses;
+    int first_action, action_count;
+    void *sequence;
+    int64_t bytes;
+    int barriers, runs;
+    int64_t serial_time; /* nanoseconds, the least that was seen */
+};
+
+struct replay {
+    struct text key;
+    omk_graph *graph;
+    const struct schedule *schedule;
+    LIST_OF(struct action) actions;
+    LIST_OF(struct batch) batches;
+    LIST_OF(struct segment) segments;
+    LIST_OF(int) varying;      /* actions */
+    LIST_OF(struct use) uses;  /* to announce before each run */
+    LIST_OF(omk_array *) kept; /* all that its actions use */
+};
+
+/* replay.c. With OMK_COMPILE, `refused` is the kernel that did not compile. */
+omk_status replay_new(omk_graph *graph, omk_queue *queue, const struct schedule *schedule,
+                      struct replay **replay, omk_kernel **refused);
+void replay_free(struct replay *replay);
+
+/* placement.c: the scratch space and the prefetching of a batch that has tiles. */
+struct tile_request request_for_tiles(const struct unit *unit, const struct job *job);
+omk_status place_in_scratch(const struct replay *replay, const struct unit *unit, const struct call *call,
+                            struct action *action);
+omk_status plan_fetching(struct replay *replay, struct batch *batch);
+
+/* builds.c: programs that are compiled together. */
+struct builds {
+    LIST_OF(struct build) list;
+};
+/* Gives the call's program, or else NULL and its place in the list. */
+omk_status builds_add(struct builds *builds, const struct call *call, void **program, int *place);
+omk_status builds_run(struct builds *builds, omk_kernel **refused);
+void builds_free(struct builds *builds);
+
+/* execute.c: runs a segment on the host, in at most one parallel region. */
+void execute_on_host(struct replay *replay, struct segment *segment);
+
+#endif
