@@ -29,6 +29,8 @@ foreach(source IN LISTS unit_tests)
   set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT LOCPATH=${locales})
 endforeach()
 
+target_compile_definitions(test_merge PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/examples/kernels")
+
 add_subdirectory(conformance)
 add_subdirectory(cache)
 add_subdirectory(check)

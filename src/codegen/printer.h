@@ -71,7 +71,8 @@ bool elements_are_read(const struct printer *printer, int operand);
 
 /* user.c: the user's text, the assertions about it, the types of its parameters, and omk_function. */
 void print_user_source(struct printer *printer);
-/* The part of that which follows the user's text: omk_type<i>, and assertions. It needs only the signature. */
+/* The part of that which follows the user's text: omk_type<i>, and assertions. It needs only the signature.
+ */
 void print_conclusions(struct printer *printer);
 
 /* point.c */

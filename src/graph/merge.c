@@ -1,4 +1,5 @@
-/* A merged kernel is an ordinary one, whose source holds those of its parts and a function that calls them. */
+/* A merged kernel is an ordinary one, whose source holds those of its parts and a function that calls them.
+ */
 #include <string.h>
 
 #include "base/error.h"
@@ -43,10 +44,11 @@ static void add_conclusions(const struct merger *merger, int call, struct text *
     static const char usual_name[] = "omk_type";
     const struct signature *signature = merger->signatures[call];
     struct text usual = {0};
-    print_conclusions(&(struct printer){.out = &usual,
-                                        .generation = &(struct generation){.loop = &(struct loop){.signature = signature}},
-                                        .parameters = signature->parameters,
-                                        .count = signature->parameter_count});
+    print_conclusions(
+        &(struct printer){.out = &usual,
+                          .generation = &(struct generation){.loop = &(struct loop){.signature = signature}},
+                          .parameters = signature->parameters,
+                          .count = signature->parameter_count});
     const char *rest = text_string(&usual);
     for (const char *name; (name = strstr(rest, usual_name)); rest = name + strlen(usual_name))
         text_printf(out, "%.*s" CALL_TYPE, (int)(name - rest), rest, call);

@@ -1,6 +1,6 @@
-/* A wire lives in the merged function's parameter, or in the local `omk_wire3` where that will not do. A call
- * gets it from there, or through a copy `omk_copy2` that is loaded and stored as its own launch would do it:
- * see codegen/point.c. */
+/* A wire lives in the merged function's parameter, or in the local `omk_wire3` if its values are not stored.
+ * A call gets it from there, or through a copy `omk_copy2` that is loaded and stored as its own launch would
+ * do it: see codegen/point.c. */
 #include "graph/merge_point.h"
 
 #include <inttypes.h>
@@ -48,9 +48,9 @@ static omk_status connect_parameter(struct point *point, int call, int index)
                        merger->signatures[call]->function);
     const struct wire *wire = &merger->wires[number];
     struct strand *strand = &point->strands[number];
-    const bool fits = wire->is_shared
-                          ? same_extents(&parameter->public, &(strand->model ? strand->model : parameter)->public)
-                          : !strand->model;
+    const bool fits = wire->is_shared ? same_extents(&parameter->public,
+                                                     &(strand->model ? strand->model : parameter)->public)
+                                      : !strand->model;
     if (!fits)
         return failure(OMK_INVALID, "%s cannot share wire %d", parameter->public.declaration, number);
     if (!strand->model)
@@ -77,15 +77,6 @@ static void choose_name(struct point *point, int number)
         snprintf(strand->name, MAX_NAME, "omk_%d_%.40s", number, name);
 }
 
-/* A bare pointer cannot be passed on, since the reader could not tell how far it is used. */
-static bool needs_local(const struct strand *strand)
-{
-    const omk_parameter *model = &strand->model->public;
-    if (model->role != OMK_PER_POINT)
-        return false;
-    return strand->access & OMK_WRITE ? model->rank == 0 : strand->is_written || !strand->access;
-}
-
 static omk_status lay_wires(struct point *point)
 {
     const struct merger *merger = point->merger;
@@ -102,7 +93,8 @@ static omk_status lay_wires(struct point *point)
             return failure(OMK_INVALID, "no call uses wire %d", number);
         if (strand->access)
             choose_name(point, number);
-        strand->is_local = needs_local(strand);
+        strand->is_local =
+            strand->is_shared && !(strand->access & OMK_WRITE) && (strand->is_written || !strand->access);
         components += strand->model->components;
     }
     if (components > MAX_COMPONENTS)
@@ -115,14 +107,18 @@ static struct code code_call_type(int call, int index) { return code_of(CALL_TYP
 
 static struct code code_wire_type(const struct strand *strand)
 {
-    return !strand->is_shared && strand->model->type_spelling ? code_call_type(strand->call, strand->index)
-                                                              : code_of("%s", type_table[strand->type].c_name);
+    return !strand->is_shared && strand->model->type_spelling
+               ? code_call_type(strand->call, strand->index)
+               : code_of("%s", type_table[strand->type].c_name);
 }
 
 static struct code code_storage(const struct point *point, int number)
 {
     const struct strand *strand = &point->strands[number];
-    return strand->is_local ? code_of("omk_wire%d", number) : code_of("%s", strand->name);
+    const omk_parameter *model = &strand->model->public;
+    const bool is_bare = model->role == OMK_PER_POINT && model->rank == 0 && strand->access & OMK_WRITE;
+    return strand->is_local ? code_of("omk_wire%d", number)
+                            : code_of("%s%s", is_bare ? "*" : "", strand->name);
 }
 
 static struct code code_declaration(const struct strand *strand)
@@ -147,11 +143,12 @@ struct move {
 
 static void print_move(struct printer *printer, const struct move *move, const char *subscripts)
 {
-    const struct code to = code_of("%s%s", move->to, subscripts), from = code_of("%s%s", move->from, subscripts);
+    const struct code to = code_of("%s%s", move->to, subscripts),
+                      from = code_of("%s%s", move->from, subscripts);
     if (move->narrow)
         print_line(printer, "%s = %s(%s, (%s)%s) ? %s : (%s)%s;", to.text,
-                   move->compares_bits ? "omk_same_float" : "OMK_SAME", from.text, move->narrow, to.text, to.text,
-                   move->cast, from.text);
+                   move->compares_bits ? "omk_same_float" : "OMK_SAME", from.text, move->narrow, to.text,
+                   to.text, move->cast, from.text);
     else
         print_line(printer, "%s = (%s)%s;", to.text, move->cast, from.text);
 }
@@ -226,7 +223,8 @@ static void print_copy_out(struct point *point, int call, int index)
     const struct parameter *parameter = &point->merger->signatures[call]->parameters[index];
     const int number = point->merger->calls[call].wires[index];
     const omk_type type = point->strands[number].type;
-    const bool is_narrow = is_read(parameter) && type_table[type].size > type_table[parameter->public.type].size;
+    const bool is_narrow =
+        is_read(parameter) && type_table[type].size > type_table[parameter->public.type].size;
     const struct code own_type = code_call_type(call, index), copy = code_place(point, call, index),
                       wire = code_storage(point, number);
     print_moves(&point->printer, parameter,
@@ -275,21 +273,20 @@ static void print_head(struct point *point)
     text_add(out, "void " MERGED_FUNCTION "(");
     for (int number = 0; number < point->merger->wire_count; number++)
         if (point->strands[number].access)
-            text_printf(out, "%s%s", count++ > 0 ? ",\n    " : "", code_declaration(&point->strands[number]).text);
+            text_printf(out, "%s%s", count++ > 0 ? ",\n    " : "",
+                        code_declaration(&point->strands[number]).text);
     text_add(out, count > 0 ? ")\n" : "void)\n");
 }
 
-/* An output is loaded too, since that of a combine starts at the operation's identity. */
 static void print_local(struct point *point, int number)
 {
     const struct strand *strand = &point->strands[number];
-    const struct code type = code_wire_type(strand), local = code_storage(point, number),
-                      parameter = code_of("%s%s", strand->access & OMK_WRITE ? "*" : "", strand->name);
-    print_line(&point->printer, "%s %s%s; /* %s */", type.text, local.text, code_extents(strand->model, 0).text,
-               strand->model->public.name);
-    if (strand->access & OMK_READ || !strand->is_shared)
+    const struct code type = code_wire_type(strand), local = code_storage(point, number);
+    print_line(&point->printer, "%s %s%s; /* %s */", type.text, local.text,
+               code_extents(strand->model, 0).text, strand->model->public.name);
+    if (strand->access & OMK_READ)
         print_moves(&point->printer, strand->model,
-                    (struct move){.to = local.text, .cast = type.text, .from = parameter.text});
+                    (struct move){.to = local.text, .cast = type.text, .from = strand->name});
 }
 
 static void print_body(struct point *point)
@@ -300,9 +297,6 @@ static void print_body(struct point *point)
             print_local(point, number);
     for (int call = 0; call < point->merger->call_count; call++)
         print_step(point, call);
-    for (int number = 0; number < point->merger->wire_count; number++)
-        if (point->strands[number].is_local && point->strands[number].access & OMK_WRITE)
-            print_line(&point->printer, "*%s = omk_wire%d;", point->strands[number].name, number);
     print_line(&point->printer, "}");
 }
 
@@ -312,7 +306,7 @@ omk_status print_merged_function(const struct merger *merger, struct text *out)
     const omk_status status = lay_wires(&point);
     if (status != OMK_OK)
         return status;
-    print_location(&point.printer, "<merged>", 1);
+    print_location(&point.printer, "<omnikern>", 1);
     print_head(&point);
     print_body(&point);
     return text_status(out);

@@ -136,7 +136,8 @@ omk_status source_check_renamed(const struct source *whole, const struct source 
         const bool is_same =
             is_own_name(part, alone) ? is_renamed(there, prefix, alone) : token_equals(there, alone);
         if (!is_same || there->packing != alone->packing)
-            return failure(OMK_UNAVAILABLE, "%s:%d: macros would give %.*s here another meaning beside other sources",
+            return failure(OMK_UNAVAILABLE,
+                           "%s:%d: macros would give %.*s here another meaning beside other sources",
                            alone->file, alone->line, TOKEN_TEXT(alone));
     }
     return OMK_OK;

@@ -11,8 +11,9 @@
 omk_status source_add_renamed(const struct source *source, const char *prefix, const char *epilogue,
                               struct text *out);
 
-/* Fails, as OMK_UNAVAILABLE, unless `part`, which was added to `whole` with that prefix, reads there as it does
- * alone. It may not where it pastes or quotes its own names, or asks for a macro of another part's header. */
+/* Fails, as OMK_UNAVAILABLE, unless `part`, which was added to `whole` with that prefix, reads there as it
+ * does alone. It may not where it pastes or quotes its own names, or asks for a macro of another part's
+ * header. */
 omk_status source_check_renamed(const struct source *whole, const struct source *part, const char *prefix);
 
 /* Fails, as OMK_UNAVAILABLE, if the source has a pragma that could change the meaning of another's text. */

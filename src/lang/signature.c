@@ -185,8 +185,11 @@ struct job {
     int64_t components;
 };
 
+/* Our own code passes a bare pointer on, but only to functions that have had this check. */
 static void check_pointer_use(const struct job *job, struct subject subject)
 {
+    if (strcmp(subject.where->file, "<omnikern>") == 0)
+        return;
     const struct token *name = subject.declarator->name;
     subject.where = name ? find_wide_use(&job->parser, job->function->body, name) : NULL;
     if (subject.where)

@@ -22,6 +22,9 @@ foreach(share 1/3 2/3 3/3)
   set_tests_properties(conformance/opencl/${share} PROPERTIES ENVIRONMENT "${quick_pocl}" COST 30)
 endforeach()
 
+add_test(NAME opencl/merge COMMAND test_merge opencl)
+set_tests_properties(opencl/merge PROPERTIES ENVIRONMENT "${quick_pocl}")
+
 # It fails to compile if a prototype or a constant differs from the real header's.
 add_library(opencl_prototypes OBJECT prototypes.c)
 target_include_directories(opencl_prototypes PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
