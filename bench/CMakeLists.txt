@@ -34,6 +34,11 @@ target_sources(omnikern_bench PRIVATE footprint.c opencl_dense.c operations.c ra
 target_include_directories(omnikern_bench PUBLIC . PRIVATE ${samples})
 target_link_libraries(omnikern_bench PUBLIC omnikern PRIVATE OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
 
+if(TARGET omnikern::mpi)
+  add_executable(scaling mpi/scaling.c)
+  target_link_libraries(scaling PRIVATE omnikern::mpi m)
+endif()
+
 if(BUILD_TESTING)
   find_package(cmocka REQUIRED)
   add_executable(test_bench test_bench.c)

@@ -17,7 +17,8 @@ extern "C" {
 
 /* ---- Failures ---- */
 
-/* Sets omk_last_error, whose old text may be among the arguments, calls the handler, and gives `status`. */
+/* Sets omk_last_error, whose old text may be among the arguments, calls the handler, and gives `status`. If a
+ * callback returns that, the call that ran it fails too, and quotes the message. */
 omk_status omk_fail(omk_status status, const char *format, ...) OMK_LIKE_PRINTF;
 
 /* Make the calls between them one call, as the error handler sees it: it hears of none of their failures.

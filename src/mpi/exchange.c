@@ -1,5 +1,6 @@
 /* An exchange: packs, a callback that starts persistent requests, one that waits for them, and unpacks. */
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "messages.h"
@@ -14,8 +15,8 @@ struct omk_exchange {
     omk_arg *buffers;
     int count;
 
-    pthread_mutex_t lock; /* guards the requests and this flag */
-    bool is_started;
+    pthread_mutex_t lock; /* is held to use the requests or change the flag */
+    atomic_bool is_started;
 };
 
 /* ---- Making one ---- */
@@ -107,58 +108,53 @@ omk_exchange *omk_exchange_new(omk_device *device, MPI_Comm communicator, size_t
     return omk_leave(__func__, status) == OMK_OK ? exchange : NULL;
 }
 
-/* ---- The host's steps, which a graph calls at each run ---- */
+/* ---- The host's steps ---- */
 
-static omk_status check_may_start(omk_exchange *exchange)
+static omk_status check_may_start(const omk_exchange *exchange)
 {
     return exchange->is_started ? fail(OMK_INVALID, "the exchange has been started, and needs a finish first")
                                 : check_may_wait();
 }
 
-/* MPI_Startall may take them in any order, and it is their order that pairs them. */
-static omk_status start_requests(omk_exchange *exchange)
+static omk_status start_requests(void *user)
 {
+    omk_exchange *exchange = user;
+    pthread_mutex_lock(&exchange->lock);
     omk_status status = check_may_start(exchange);
     if (status == OMK_OK)
         exchange->is_started = true;
+    /* MPI_Startall may take them in any order, and it is their order that pairs them. */
     for (int i = 0; i < exchange->count && status == OMK_OK; i++)
         status = call_mpi(MPI_Start, &exchange->requests[i]);
+    pthread_mutex_unlock(&exchange->lock);
     return status;
 }
 
-static omk_status wait_for_requests(omk_exchange *exchange)
+static omk_status wait_for_requests(void *user)
 {
-    if (!exchange->is_started)
-        return fail(OMK_INVALID, "the exchange has not been started");
-    if (check_may_wait() != OMK_OK)
-        return OMK_INVALID;
-    exchange->is_started = false;
-    return call_mpi(MPI_Waitall, exchange->count, exchange->requests, MPI_STATUSES_IGNORE);
-}
-
-static omk_status with_lock(const char *name, omk_status (*step)(omk_exchange *), omk_exchange *exchange)
-{
-    omk_enter();
+    omk_exchange *exchange = user;
     pthread_mutex_lock(&exchange->lock);
-    const omk_status status = step(exchange);
+    omk_status status =
+        exchange->is_started ? check_may_wait() : fail(OMK_INVALID, "the exchange has not been started");
+    if (status == OMK_OK) {
+        status = call_mpi(MPI_Waitall, exchange->count, exchange->requests, MPI_STATUSES_IGNORE);
+        exchange->is_started = false;
+    }
     pthread_mutex_unlock(&exchange->lock);
-    return omk_leave(name, status);
+    return status;
 }
 
-static omk_status on_start(void *exchange)
+static omk_status on_start(void *user) { return run_recorded("omk_exchange_start", start_requests, user); }
+static omk_status on_finish(void *user)
 {
-    return with_lock("omk_exchange_start", start_requests, exchange);
-}
-static omk_status on_finish(void *exchange)
-{
-    return with_lock("omk_exchange_finish", wait_for_requests, exchange);
+    return run_recorded("omk_exchange_finish", wait_for_requests, user);
 }
 
 /* ---- The queue's steps ---- */
 
 /* Both callbacks list every buffer. So a start comes after the packs and after the last round's unpacks, and
  * a finish comes before the unpacks and before the next round's packs. */
-static omk_status call_on_buffers(omk_queue *queue, omk_callback *callback, omk_exchange *exchange)
+static omk_status record(omk_queue *queue, omk_callback *callback, omk_exchange *exchange)
 {
     const omk_status status = omk_graph_keep(queue, exchange);
     return status == OMK_OK ? omk_call(queue, callback, exchange, (size_t)exchange->count, exchange->buffers)
@@ -172,18 +168,38 @@ static omk_status check_queue(omk_queue *queue, const omk_exchange *exchange)
                : fail(OMK_INVALID, "the queue belongs to another device than the exchange");
 }
 
+static omk_status start(omk_queue *queue, omk_exchange *exchange)
+{
+    const bool runs_now = !omk_queue_is_recording(queue);
+    omk_status status = check_queue(queue, exchange);
+    /* A pack would change the messages that are on their way. */
+    if (status == OMK_OK && runs_now)
+        status = check_may_start(exchange);
+    for (int i = 0; i < exchange->sends.count && status == OMK_OK; i++)
+        status = stage_pack(queue, &exchange->sends.items[i].stage);
+    if (status == OMK_OK)
+        status = runs_now ? omk_finish(queue) : record(queue, on_start, exchange);
+    return status == OMK_OK && runs_now ? start_requests(exchange) : status;
+}
+
+/* No work has touched the buffers since the start, so this does not wait for the queue. */
+static omk_status finish(omk_queue *queue, omk_exchange *exchange)
+{
+    omk_status status = check_queue(queue, exchange);
+    if (status == OMK_OK)
+        status =
+            omk_queue_is_recording(queue) ? record(queue, on_finish, exchange) : wait_for_requests(exchange);
+    for (int i = 0; i < exchange->receives.count && status == OMK_OK; i++)
+        status = stage_unpack(queue, &exchange->receives.items[i].stage);
+    return status;
+}
+
 omk_status omk_exchange_start(omk_queue *queue, omk_exchange *exchange)
 {
     if (!queue || !exchange)
         return fail_null(__func__);
     omk_enter();
-    omk_status status = check_queue(queue, exchange);
-    /* A pack would change the messages that are on their way. */
-    if (status == OMK_OK && !omk_queue_is_recording(queue))
-        status = with_lock(__func__, check_may_start, exchange);
-    for (int i = 0; i < exchange->sends.count && status == OMK_OK; i++)
-        status = stage_pack(queue, &exchange->sends.items[i].stage);
-    return omk_leave(__func__, status == OMK_OK ? call_on_buffers(queue, on_start, exchange) : status);
+    return omk_leave(__func__, start(queue, exchange));
 }
 
 omk_status omk_exchange_finish(omk_queue *queue, omk_exchange *exchange)
@@ -191,13 +207,5 @@ omk_status omk_exchange_finish(omk_queue *queue, omk_exchange *exchange)
     if (!queue || !exchange)
         return fail_null(__func__);
     omk_enter();
-    omk_status status = check_queue(queue, exchange);
-    /* No work has touched the buffers since the start, and outside a graph omk_call would wait for the very
-     * work that the messages should overlap. */
-    if (status == OMK_OK)
-        status =
-            omk_queue_is_recording(queue) ? call_on_buffers(queue, on_finish, exchange) : on_finish(exchange);
-    for (int i = 0; i < exchange->receives.count && status == OMK_OK; i++)
-        status = stage_unpack(queue, &exchange->receives.items[i].stage);
-    return omk_leave(__func__, status);
+    return omk_leave(__func__, finish(queue, exchange));
 }

@@ -11,6 +11,16 @@ omk_status fail_null(const char *name)
     return fail(OMK_INVALID, "%s%sneeds a handle, got NULL", name ? name : "", name ? ": " : "");
 }
 
+omk_status run_recorded(const char *name, omk_callback *step, void *user)
+{
+    omk_enter();
+    const omk_status status = step(user);
+    if (status != OMK_OK)
+        omk_fail(status, "%s: %s", name, omk_last_error());
+    omk_leave(name, OMK_OK);
+    return status;
+}
+
 omk_status status_of_mpi(const char *function, int code)
 {
     if (code == MPI_SUCCESS)

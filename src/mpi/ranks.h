@@ -14,6 +14,10 @@
  * NULL inside omk_enter. */
 omk_status fail_null(const char *name);
 
+/* Runs a step as a graph's callback, and puts the name of the call that recorded it before its message. The
+ * error handler hears of that from the graph's run alone. */
+omk_status run_recorded(const char *name, omk_callback *step, void *user);
+
 /* Calls an MPI function, and gives a status. */
 #define call_mpi(function, ...) status_of_mpi(#function, function(__VA_ARGS__))
 omk_status status_of_mpi(const char *function, int code);

@@ -78,7 +78,6 @@ struct job {
     struct ranks ranks;
     omk_reduction reduction;
     struct stage stage;
-    bool has_run;
 };
 
 /* Collective. A rank that has failed gives no job. One MPI_Allreduce finds the greatest and the least of what
@@ -124,39 +123,37 @@ static omk_status combine(const struct job *job)
     return status == OMK_OK ? call_mpi(MPI_Bcast, stage->data, stage->count, type, 0, communicator) : status;
 }
 
-static omk_status on_reduce(void *user)
+static omk_status communicate(void *user)
 {
-    struct job *job = user;
-    omk_enter();
-    job->has_run = true;
+    const struct job *job = user;
     omk_status status = check_may_wait();
     if (status == OMK_OK)
         status = confirm(&job->ranks, job, OMK_OK);
-    if (status == OMK_OK && job->stage.count > 0)
-        status = combine(job);
-    return omk_leave("omk_mpi_reduce", status);
+    return status == OMK_OK && job->stage.count > 0 ? combine(job) : status;
 }
+
+static omk_status on_reduce(void *job) { return run_recorded("omk_mpi_reduce", communicate, job); }
 
 /* ---- The queue's steps ---- */
 
 static void destroy_job(void *job) { stage_free(&((struct job *)job)->stage); }
 
-static omk_status submit(omk_queue *queue, struct job *job, omk_array *array)
+static omk_status pack(omk_queue *queue, struct job *job, omk_array *array)
 {
     if (!queue || !array)
         return fail_null(NULL);
     if ((size_t)job->reduction >= sizeof operations / sizeof *operations)
         return fail(OMK_INVALID, "needs OMK_SUM, OMK_PRODUCT, OMK_MIN, OMK_MAX, OMK_ANY or OMK_ALL, got %d",
                     (int)job->reduction);
-    omk_status status =
+    const omk_status status =
         stage_make(&job->stage, omk_queue_device(queue), array, OMK_READ_WRITE, BUFFERS_PINNED);
-    if (status == OMK_OK)
-        status = omk_graph_keep(queue, job);
-    if (status == OMK_OK)
-        status = stage_pack(queue, &job->stage);
-    if (status == OMK_OK)
-        status = omk_call(queue, on_reduce, job, OMK_ARGS(job->stage.buffer));
-    return status == OMK_OK ? stage_unpack(queue, &job->stage) : status;
+    return status == OMK_OK ? stage_pack(queue, &job->stage) : status;
+}
+
+static omk_status record(omk_queue *queue, struct job *job)
+{
+    const omk_status status = omk_graph_keep(queue, job);
+    return status == OMK_OK ? omk_call(queue, on_reduce, job, OMK_ARGS(job->stage.buffer)) : status;
 }
 
 static omk_status reduce(omk_queue *queue, const struct ranks *ranks, omk_reduction reduction,
@@ -168,10 +165,13 @@ static omk_status reduce(omk_queue *queue, const struct ranks *ranks, omk_reduct
     struct job *job = omk_object_new(sizeof *job, destroy_job);
     if (job)
         *job = (struct job){.ranks = *ranks, .reduction = reduction};
-    omk_status status = job ? submit(queue, job, array) : OMK_NO_MEMORY;
-    /* The others are waiting for this rank. */
-    if (runs_now && !(job && job->has_run))
-        status = confirm(ranks, NULL, status);
+    omk_status status = job ? pack(queue, job, array) : OMK_NO_MEMORY;
+    if (status == OMK_OK)
+        status = runs_now ? omk_finish(queue) : record(queue, job);
+    if (runs_now)
+        status = status == OMK_OK ? communicate(job) : confirm(ranks, NULL, status);
+    if (status == OMK_OK)
+        status = stage_unpack(queue, &job->stage);
     omk_release(job);
     return status;
 }

@@ -26,6 +26,24 @@ static omk_status check_array(const omk_device *device, const omk_array *array, 
     return OMK_OK;
 }
 
+/* A write to an indexed view with duplicates would fail only after the messages, and on this rank alone. To
+ * ask for a launch's source checks it, and compiles nothing. */
+static omk_status check_distinct(omk_array *array)
+{
+    omk_kernel *kernel = omk_kernel_from_expression("x", "x", NULL);
+    char *source =
+        omk_explain(omk_default_queue(omk_array_device(array)), kernel, OMK_ARGS(array, array), "source");
+    const omk_status status = source ? OMK_OK : omk_last_status();
+    omk_release(source);
+    omk_release(kernel);
+    return status == OMK_OK ? status : fail(status, "the array cannot be written: %s", omk_last_error());
+}
+
+static bool has_layout(const omk_array *array, const char *layout)
+{
+    return strcmp(omk_array_layout(array), layout) == 0;
+}
+
 static omk_status make_buffer(struct stage *stage, const char *options)
 {
     stage->buffer =
@@ -45,6 +63,8 @@ omk_status stage_make(struct stage *stage, omk_device *device, omk_array *array,
                       enum buffers buffers)
 {
     omk_status status = check_array(device, array, access);
+    if (status == OMK_OK && access & OMK_WRITE && has_layout(array, "indexed"))
+        status = check_distinct(array);
     if (status != OMK_OK)
         return status;
     stage->array = omk_retain(array);
@@ -59,7 +79,7 @@ omk_status stage_make(struct stage *stage, omk_device *device, omk_array *array,
                    : fail(OMK_UNAVAILABLE, "buffers=device needs pointers to device memory, and %s has none",
                           omk_backend_name(omk_device_backend(device)));
 
-    if (strcmp(omk_array_layout(array), "dense") == 0)
+    if (has_layout(array, "dense"))
         omk_release(stage->buffer);
     else
         stage->packed = stage->buffer;

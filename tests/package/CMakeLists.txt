@@ -18,3 +18,8 @@ add_test(NAME package/install COMMAND ${Python3_EXECUTABLE} -m pytest ${CMAKE_CU
 set_property(TEST package/install PROPERTY ENVIRONMENT
              OMNIKERN_BUILD=${PROJECT_BINARY_DIR} OMNIKERN_VERSION=${PROJECT_VERSION} CMAKE=${CMAKE_COMMAND}
              CC=${CMAKE_C_COMPILER} CXX=${cxx} "CFLAGS=${CMAKE_C_FLAGS}" "CXXFLAGS=${CMAKE_C_FLAGS}")
+if(TARGET omnikern::mpi)
+  list(JOIN omnikern_mpirun "|" mpirun)
+  set_property(TEST package/install APPEND PROPERTY ENVIRONMENT
+               "MPIRUN=${mpirun}" MPICC=${MPI_C_COMPILER} OMPI_CC=${CMAKE_C_COMPILER})
+endif()

@@ -41,8 +41,8 @@ def library(prefix):
     return path
 
 
-def pkg_config(library, *options):
-    return shlex.split(run("pkg-config", *options, "omnikern", PKG_CONFIG_PATH=library.parent / "pkgconfig"))
+def pkg_config(library, *options, package="omnikern"):
+    return shlex.split(run("pkg-config", *options, package, PKG_CONFIG_PATH=library.parent / "pkgconfig"))
 
 
 def test_program_finds_the_library_beside_it(prefix, library):
@@ -89,6 +89,23 @@ def test_first_example_builds_with_pkg_config(library, tmp_path, static):
     strict = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
     run(os.environ["CC"], *shlex.split(os.environ["CFLAGS"]), *strict, FIRST, "-o", program, *flags)
     assert run(program, LD_LIBRARY_PATH="" if static else library.parent) == FIRST_OUTPUT
+
+
+def test_core_needs_no_mpi(library):
+    assert "mpi" not in re.findall(r"NEEDED +lib(\w+)", run("objdump", "-p", library))
+
+
+@pytest.mark.skipif("MPIRUN" not in os.environ, reason="needs Open MPI")
+def test_a_program_for_ranks_builds_with_cmake_and_with_pkg_config(prefix, library, tmp_path):
+    source = HERE / "ranks.c"
+    settings = {"CMAKE_PREFIX_PATH": prefix, "LANGUAGE": "C", "SOURCE": source, "COMPONENTS": "mpi"}
+    run(CMAKE, "-S", HERE / "consumer", "-B", tmp_path, *(f"-D{k}={v}" for k, v in settings.items()))
+    run(CMAKE, "--build", tmp_path)
+    flags = pkg_config(library, "--cflags", "--libs", package="omnikern-mpi")
+    run(os.environ["MPICC"], *shlex.split(os.environ["CFLAGS"]), source, "-o", tmp_path / "plain", *flags)
+    mpirun = [*os.environ["MPIRUN"].split("|"), "2"]
+    assert run(*mpirun, tmp_path / "with_mpi") == "3\n3\n"
+    assert run(*mpirun, tmp_path / "plain", LD_LIBRARY_PATH=library.parent) == "3\n3\n"
 
 
 def test_without_the_tests_the_build_needs_no_other_package(tmp_path):
