@@ -5,7 +5,8 @@
 #include "lang/adapt.h"
 
 extern const char prelude_common[], prelude_cuda[], prelude_hip[], prelude_gpu[], prelude_gpu_constants[],
-    prelude_gpu_math[], prelude_opencl[], prelude_elementary[], prelude_opencl_math[];
+    prelude_gpu_math[], prelude_opencl[], prelude_elementary[], prelude_opencl_math[],
+    prelude_device_panels[];
 
 static const char *const preludes[][5] = {
     [DIALECT_CUDA] = {prelude_cuda, prelude_gpu, prelude_common, prelude_gpu_constants, prelude_gpu_math},
@@ -27,6 +28,15 @@ static omk_status print_adapted_user_source(struct printer *printer)
     print_line(printer, "OMK_USER_END");
     text_free(&plain);
     return status;
+}
+
+/* A multiply has no user's text, but the preludes wait for its end. */
+static omk_status print_panel_words(struct printer *printer)
+{
+    print_line(printer, "OMK_USER_BEGIN OMK_USER_END");
+    print_panel_definitions(printer);
+    text_add(printer->out, prelude_device_panels);
+    return OMK_OK;
 }
 
 static bool has_groups(const struct printer *printer)
@@ -76,8 +86,10 @@ static void print_lane_loop(struct printer *printer)
     print_line(printer, "OMK_EACH_LANE(lane, %s, w->length) {", code_affine(printer, "start").text);
 }
 
-/* `lane` is a thread's, unless that has been found and tested already. */
-static void print_points(struct printer *printer, const char *lane)
+/* Opens a block that runs for each point. `lane` is a thread's, unless that has been found and tested
+ * already.
+ */
+static void print_points_start(struct printer *printer, const char *lane)
 {
     const bool has_lanes = printer->variant->block > 1;
     if (printer->target->is_processor) {
@@ -89,8 +101,37 @@ static void print_points(struct printer *printer, const char *lane)
     } else {
         print_line(printer, "{");
     }
-    print_addressed_point(printer, has_lanes ? "lane" : NULL);
+}
+
+static void print_points(struct printer *printer, const char *lane)
+{
+    print_points_start(printer, lane);
+    print_addressed_point(printer, printer->variant->block > 1 ? "lane" : NULL);
     print_line(printer, "}");
+}
+
+/* A thread takes one panel of one point. All lanes of an item have the same panel, so they do not diverge. */
+static void print_panels(struct printer *printer, struct panel_tables *tables)
+{
+    const struct matrix *matrix = matrix_of(printer);
+    print_line(printer, "#define OMK_IN(c0, part) a%d[at%d + %s]", MULTIPLY_IN, MULTIPLY_IN,
+               code_component(printer, MULTIPLY_IN, -1).text);
+    print_line(printer, "#define OMK_OLD(c0, part) a%d[at%d + %s]", MULTIPLY_OUT, MULTIPLY_OUT,
+               code_component(printer, MULTIPLY_OUT, -1).text);
+    print_line(printer, "const omk_number alpha = *v%d, beta = *v%d;", MULTIPLY_ALPHA, MULTIPLY_BETA);
+    print_line(printer, "const omk_index number = %s;",
+               matrix->panel_count > 1 ? code_of("i%d", printer->variant->rank - 1).text : "0");
+    for (int at = 0; at < matrix->family_count; at++) {
+        const struct family *family = &matrix->families[at];
+        print_line(printer, "%sif (number < %d) {", at > 0 ? "else " : "", family->first + family->count);
+        print_line(printer, "const omk_index panel = number - %d;", family->first);
+        print_points_start(printer, "OMK_LANE");
+        print_addresses(printer, "lane");
+        print_panel(printer, tables, family);
+        print_each_row(printer, family, "OMK_STORE");
+        print_line(printer, "}");
+        print_line(printer, "}");
+    }
 }
 
 /* A thread with little to load needs the loads of several steps under way to keep the memory busy. */
@@ -109,18 +150,25 @@ static void print_steps(struct printer *printer)
 
 static void print_entry(struct printer *printer)
 {
+    struct panel_tables tables = {0};
     print_head(printer);
     print_uniform_values(printer);
+    if (matrix_of(printer))
+        print_panel_tables(printer, &tables);
     print_line(printer, "%s(item, OMK_WORD(items)) {",
                has_groups(printer) ? "OMK_EACH_GROUP" : "OMK_EACH_ITEM");
     if (printer->variant->folded_rank > 0) {
         print_chunk(printer, print_steps);
     } else {
         print_indices(printer, 0, printer->variant->rank, "item");
-        print_points(printer, "OMK_LANE");
+        if (matrix_of(printer))
+            print_panels(printer, &tables);
+        else
+            print_points(printer, "OMK_LANE");
     }
     print_line(printer, "}");
     print_line(printer, "}");
+    panel_tables_free(printer, &tables);
 }
 
 omk_status print_device_program(struct printer *printer)
@@ -130,7 +178,7 @@ omk_status print_device_program(struct printer *printer)
         print_line(printer, "#define OMK_GROUP %d", group_size(printer->target));
     for (size_t i = 0; i < COUNT_OF(*preludes) && preludes[printer->target->dialect][i]; i++)
         text_add(printer->out, preludes[printer->target->dialect][i]);
-    const omk_status status = print_adapted_user_source(printer);
+    const omk_status status = (matrix_of(printer) ? print_panel_words : print_adapted_user_source)(printer);
     print_words_struct(printer);
     print_fold_functions(printer);
     print_entry(printer);

@@ -24,7 +24,7 @@ omk_status generate(const struct generation *generation, struct text *out)
     print_line(&printer, "typedef %s omk_real_t;", type_table[generation->real].code_name);
     omk_status status = OMK_OK;
     if (runs_on_host(target))
-        print_host_program(&printer);
+        (loop->matrix ? print_host_multiply : print_host_program)(&printer);
     else
         status = print_device_program(&printer);
     return status == OMK_OK ? text_status(out) : status;

@@ -274,8 +274,13 @@ static void print_single_point(struct printer *printer)
     print_line(printer, "i%d++;", printer->variant->rank - 1);
 }
 
-/* Runs a range of the axes from `first` on, counted in C order. */
-static void print_range(struct printer *printer, int first, const char *begin, const char *end)
+static void print_next_items(struct printer *printer)
+{
+    (printer->variant->block > 1 ? print_blocks : print_single_point)(printer);
+}
+
+void print_range(struct printer *printer, int first, const char *begin, const char *end,
+                 void (*print_items)(struct printer *printer))
 {
     const int last = printer->variant->rank - 1;
     print_indices(printer, first, last + 1, begin);
@@ -283,7 +288,7 @@ static void print_range(struct printer *printer, int first, const char *begin, c
                last);
     print_line(printer, "for (const omk_i64 row_end = omk_least(%s - row, w->extent%d); i%d < row_end;) {",
                end, last, last);
-    (printer->variant->block > 1 ? print_blocks : print_single_point)(printer);
+    print_items(printer);
     print_line(printer, "}");
     for (int axis = last; axis > first; axis--) {
         print_line(printer, "i%d = 0;", axis);
@@ -294,10 +299,10 @@ static void print_range(struct printer *printer, int first, const char *begin, c
 
 static void print_steps(struct printer *printer)
 {
-    print_range(printer, result_rank(printer), "step", "stop");
+    print_range(printer, result_rank(printer), "step", "stop", print_next_items);
 }
 
-static void print_buffers(struct printer *printer)
+void print_buffers(struct printer *printer)
 {
     int buffer = 0;
     for (int i = 0; i < printer->count; i++)
@@ -326,7 +331,7 @@ static void print_entry(struct printer *printer)
         print_chunk(printer, print_steps);
         print_line(printer, "}");
     } else {
-        print_range(printer, 0, "begin", "end");
+        print_range(printer, 0, "begin", "end", print_next_items);
     }
     if (has_blocks)
         print_line(printer, "if (w->streaming && w->fences) omk_fence();");

@@ -5,6 +5,8 @@
  * the lane, so the order of the axes and which of them counts the blocks are run-time values. An indexed view
  * adds an offset from its map, at another such function.
  *
+ * A multiply on a device has one more axis, which comes last and counts its matrix's panels.
+ *
  * A loop that folds has the axes that it folds over last. Their indices together are a step, and those of the
  * others a result. Its items are chunks: a range of steps of one result, or on a GPU of a few. */
 #ifndef CODEGEN_LOOP_H
@@ -13,6 +15,7 @@
 #include "base/fold.h"
 #include "base/target.h"
 #include "base/text.h"
+#include "codegen/matrix.h"
 #include "lang/signature.h"
 
 /* A loop that folds has an axis to fold over, even if the points have none. */
@@ -111,6 +114,7 @@ enum { LEAF_STEPS = 16 };
 
 struct loop {
     const struct signature *signature;
+    const struct matrix *matrix; /* whose panels run in place of the function, or NULL */
     struct variant variant;
     int64_t extents[MAX_NEST]; /* of the nest, the fastest last */
     int64_t items;             /* their product, unless it folds */
@@ -167,7 +171,7 @@ void loop_words(const struct loop *loop, struct words *words);
 
 struct generation {
     const struct source *source;
-    const struct loop *loop; /* only its signature, its variant and its baked bytes reach the text */
+    const struct loop *loop; /* only its signature, matrix, variant and baked bytes reach the text */
     const struct target *target;
     omk_type real;
     enum math_mode math;

@@ -184,13 +184,18 @@ static struct code addressed_element(const struct printer *printer, int operand,
     return code_of("a%d[at%d + %s]", operand, operand, code_component(printer, operand, component).text);
 }
 
-void print_addressed_point(struct printer *printer, const char *lane)
+void print_addresses(struct printer *printer, const char *lane)
 {
     for (int i = 0; i < printer->count; i++)
         if (owns_elements(printer, i) || printer->variant->forms[i].kind == OPERAND_INDEX) {
             print_line(printer, "const omk_index at%d = %s;", i, code_address(printer, i, lane).text);
             print_entry_of_point(printer, i, lane);
         }
+}
+
+void print_addressed_point(struct printer *printer, const char *lane)
+{
+    print_addresses(printer, lane);
     print_point(printer, addressed_element);
 }
 

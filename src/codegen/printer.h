@@ -58,6 +58,10 @@ static inline const struct form *form_of(const struct printer *printer, int oper
 {
     return &printer->variant->forms[operand];
 }
+static inline const struct matrix *matrix_of(const struct printer *printer)
+{
+    return printer->generation->loop->matrix;
+}
 static inline int result_rank(const struct printer *printer)
 {
     return printer->variant->rank - printer->variant->folded_rank;
@@ -87,6 +91,8 @@ void print_point(struct printer *printer, element_function *element);
 
 /* The same for the point at the nest's indices and that lane, straight from the arrays. */
 void print_addressed_point(struct printer *printer, const char *lane);
+/* Its first step, which declares at<i> for each array and index. */
+void print_addresses(struct printer *printer, const char *lane);
 
 /* fold.c: how a combine's values meet. */
 void print_fold_functions(struct printer *printer);
@@ -111,9 +117,29 @@ void print_group_memory(struct printer *printer);
 void print_staged_moves(struct printer *printer, int operand, bool to_stage, bool is_whole_block);
 void print_mapped_prefetch(struct printer *printer, int operand);
 
+/* panel_code.c: a multiply's work. Start the tables from {0}. */
+struct panel_tables {
+    struct text places, numbers; /* the bytes of int32_t, and of double */
+};
+void print_panel_definitions(struct printer *printer);
+void print_panel_tables(struct printer *printer, struct panel_tables *tables);
+/* The sums of the family's panel with the index `panel`, ready to be stored. */
+void print_panel(struct printer *printer, struct panel_tables *tables, const struct family *family);
+/* Gives each of them, with its row, to a macro. */
+void print_each_row(struct printer *printer, const struct family *family, const char *macro);
+void panel_tables_free(struct printer *printer, struct panel_tables *tables);
+
 /* host.c and device.c: the two generators. */
 void print_host_program(struct printer *printer);
 omk_status print_device_program(struct printer *printer);
+
+/* host.c, for the program that host_matrix.c makes of a multiply. */
+void print_host_multiply(struct printer *printer);
+void print_buffers(struct printer *printer);
+/* Runs a range of the axes from `first` on, counted in C order. `print_items` takes one or more items of a
+ * row, up to `row_end`, and advances the last index. */
+void print_range(struct printer *printer, int first, const char *begin, const char *end,
+                 void (*print_items)(struct printer *printer));
 
 /* check.c: what the host's generator adds for the checking back end. */
 void print_check_prelude(struct printer *printer);

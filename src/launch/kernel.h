@@ -9,7 +9,6 @@
 #include "codegen/loop.h"
 
 struct history;
-struct matrix;
 
 struct omk_kernel {
     uint64_t identity;

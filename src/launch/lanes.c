@@ -51,9 +51,11 @@ static double worth_of_folding_lanes(const struct axes *axes)
     return fmin(points / POINTS_FOR_A_TREE, 1);
 }
 
-/* An axis makes good lanes if it fills a vector, and if the data lies along it. */
+/* An axis makes good lanes if it fills a vector, and if the data lies along it. A multiply computes a whole
+ * block however few lanes it has, so there the first counts for more. */
 static int choose_lane_axis(const struct call *call, const struct axes *axes)
 {
+    const double worth_of_order = call->loop.matrix && runs_on_host(call->target) ? 1 : 3;
     int best = 0;
     double best_score = 0;
     for (int at = 0; at < axes->count; at++) {
@@ -63,7 +65,8 @@ static int choose_lane_axis(const struct call *call, const struct axes *axes)
             all += weight;
             along += weight > 0 && classify_lanes(call, &axes->items[at], i) != LANES_STRIDED ? weight : 0;
         }
-        const double score = (1 + 3 * along / all) * (double)smaller(axes->items[at].extent, FULL_LANES) *
+        const double score = (1 + worth_of_order * along / all) *
+                             (double)smaller(axes->items[at].extent, FULL_LANES) *
                              (axes->items[at].is_folded ? worth_of_folding_lanes(axes) : 1);
         if (score >= best_score) {
             best = at;
@@ -97,6 +100,8 @@ static int choose_block(const struct call *call, const struct axis *lanes, bool 
     const int64_t components = loop_components(&call->loop);
     const struct target *target = call->target;
     const int tile_width = call->queue->device->info.target.tile_width;
+    if (call->loop.matrix)
+        return tile_width;
     if (!runs_on_host(target))
         return has_tiles || target->is_processor ? tile_width : 1;
     int64_t staged = 0;
@@ -160,6 +165,7 @@ static void assign_lanes(struct call *call, int index, struct axis *axis, int64_
 void split_into_blocks(struct call *call, struct axes *axes)
 {
     struct loop *loop = &call->loop;
+    loop->matrix = call->target->dialect == DIALECT_CHECK ? NULL : call->kernel->matrix;
     const int at = choose_lane_axis(call, axes);
     struct axis axis = axes->items[at];
     const int leader = choose_leader(call, &axis), block = choose_block(call, &axis, leader >= 0);
@@ -184,4 +190,6 @@ void split_into_blocks(struct call *call, struct axes *axes)
     axis.distance = axis.extent > 1 ? axis.distance * (double)smaller(block, loop->length) : INFINITY;
     remove_axis(axes, at);
     insert_axis(call, axes, &axis);
+    if (loop->matrix && loop->matrix->panel_count > 1 && !runs_on_host(call->target))
+        axes->items[axes->count++] = (struct axis){.extent = loop->matrix->panel_count};
 }

@@ -1,16 +1,58 @@
-/* Operators: constant matrices, and the kernels that apply them. */
+/* Operators: constant matrices, and the ways in which they are applied. Failures are drafted. */
 #ifndef LINALG_OPERATOR_H
 #define LINALG_OPERATOR_H
 
-#include "codegen/matrix.h"
-#include "launch/kernel.h"
+#include "launch/launch.h"
 
-struct omk_operator {
-    struct matrix *matrix;
-    omk_kernel *_Atomic kernels[2][2]; /* by whether the type is float32, and whether beta is used */
+/* In the order in which they are tried, which is also that of the option's values. */
+enum provider { PROVIDER_AUTO, PROVIDER_GATHER, PROVIDER_SPARSE, PROVIDER_DENSE, PROVIDER_BLAS };
+
+/* How an operator is applied to one type on one kind of target. It is counted. */
+struct method {
+    enum provider provider;
+    struct matrix *matrix;  /* NULL for PROVIDER_BLAS */
+    omk_kernel *kernels[2]; /* for beta = 0, and for any other */
 };
 
-/* Borrowed. It takes (in, out, alpha, beta). NULL, with a draft, on failure. */
-omk_kernel *operator_kernel(omk_operator *self, omk_type type, bool reads_output);
+struct omk_operator {
+    struct entries *entries;
+    enum provider provider;
+    /* By dialect, by whether the target is a processor, and by whether the type is float32. */
+    struct method *_Atomic methods[DIALECT_OPENCL + 1][2][2];
+    /* For PROVIDER_BLAS. The list only grows, and at its head, so a reader needs no lock. */
+    struct transpose {
+        struct transpose *next;
+        omk_array *array;
+    } * _Atomic transposes;
+};
+
+/* out = alpha * A * in + beta * out, along the last axis of both. They may be banks. */
+struct product {
+    omk_operator *matrix;
+    double alpha, beta;
+    omk_array *in, *out;
+};
+
+/* multiply.c */
+void move_axis_last(struct layout *layout, int axis);
+
+/* method.c */
+const char *provider_name(enum provider provider);
+/* What that provider does on such a target. NULL, with OMK_UNAVAILABLE and the reason, if it declines. */
+struct method *method_new(struct entries *entries, enum provider provider, const struct target *target,
+                          omk_type type);
+/* The kernel of a method that has a matrix, and its arguments. */
+enum { MULTIPLY_ARGUMENTS = MULTIPLY_BETA + 1 };
+omk_kernel *method_kernel(const struct method *method, const struct product *product, omk_arg *args);
+
+/* choice.c: borrowed, and chosen at the first call. It reads and writes neither array. */
+const struct method *choose_method(omk_device *device, const struct product *product);
+
+/* trial.c: which of two methods with matrices is faster, as timed now or at any time before. */
+omk_status find_faster(omk_device *device, const struct product *product, struct method *const *pair,
+                       int *faster);
+
+/* multiply_blas.c */
+omk_status multiply_by_matmul(omk_queue *queue, const struct product *product);
 
 #endif

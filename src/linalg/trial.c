@@ -1,0 +1,133 @@
+/* Times two methods against each other on the host, and keeps the outcome in the disk cache. */
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/sha256.h"
+#include "linalg/operator.h"
+#include "runtime/cache.h"
+
+enum { ROUNDS = 25, TERMS_OF_A_ROUND = 40000 };
+
+/* Two tiles of two variables: an array of the usual kind, so that the winner's program serves again. */
+static omk_array *scratch_new(omk_device *device, omk_type type, int64_t components)
+{
+    const int width = device->info.target.tile_width;
+    struct layout layout = layout_tiled(OMK_SHAPE(INT64_C(2) * width, components, 2), width);
+    move_axis_last(&layout, 1);
+    return array_allocate(device, type, &layout, OMK_DEVICE, true);
+}
+
+struct entrant {
+    omk_arg args[MULTIPLY_ARGUMENTS];
+    struct call *call;
+    struct plan *plan;
+    int64_t best; /* nanoseconds */
+};
+
+/* It runs one item, and so on one thread. */
+static omk_status enter(omk_queue *queue, const struct method *method, const struct product *product,
+                        struct entrant *entrant)
+{
+    omk_kernel *kernel = method_kernel(method, product, entrant->args);
+    void *program = NULL;
+    entrant->best = INT64_MAX;
+    entrant->call = call_prepare(queue, kernel, MULTIPLY_ARGUMENTS, entrant->args, NULL);
+    if (!entrant->call || find_program(entrant->call, &program) != OMK_OK)
+        return error_draft_status();
+    entrant->call->loop.items = 1;
+    entrant->plan = plan_new(entrant->call, program);
+    return entrant->plan ? OMK_OK : error_draft_status();
+}
+
+static void leave(struct entrant *entrant)
+{
+    if (entrant->plan)
+        plan_retire(entrant->plan, entrant->call);
+    if (entrant->call)
+        call_free(entrant->call);
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* Noise only ever adds time, so the best of many short rounds counts. */
+static omk_status run_round(omk_queue *queue, int64_t runs, struct entrant *entrant)
+{
+    omk_status status = OMK_OK;
+    const int64_t start = nanoseconds();
+    for (int64_t run = 0; run < runs && status == OMK_OK; run++)
+        status = plan_run(queue, entrant->plan);
+    entrant->best = smaller(entrant->best, nanoseconds() - start);
+    return status;
+}
+
+/* The queue is its own, since the user's may be recording. */
+static omk_status race(omk_device *device, const struct product *model, struct method *const *pair,
+                       int *faster)
+{
+    const struct entries *entries = model->matrix->entries;
+    struct product product = *model;
+    product.in = scratch_new(device, model->in->type, entries->columns);
+    product.out = scratch_new(device, model->in->type, entries->rows);
+    omk_queue *queue = queue_new(device, false);
+    struct entrant entrants[2] = {0};
+    omk_status status = product.in && product.out && queue ? OMK_OK : error_draft_status();
+    for (int at = 0; at < 2 && status == OMK_OK; at++)
+        status = enter(queue, pair[at], &product, &entrants[at]);
+    for (int at = 0; at < 2 * ROUNDS && status == OMK_OK; at++)
+        status = run_round(queue, divide_up(TERMS_OF_A_ROUND, entries->nonzeros), &entrants[at % 2]);
+    *faster = entrants[1].best < entrants[0].best;
+    if (status == OMK_OK)
+        log_message(OMK_LOG_INFO, "timed provider=%s at %" PRId64 " ns, and provider=%s at %" PRId64 " ns",
+                    provider_name(pair[0]->provider), entrants[0].best, provider_name(pair[1]->provider),
+                    entrants[1].best);
+    leave(&entrants[0]);
+    leave(&entrants[1]);
+    omk_release(queue);
+    omk_release(product.in);
+    omk_release(product.out);
+    return status;
+}
+
+/* The entry holds the provider's name. */
+static bool recall(const struct cache_key *key, struct method *const *pair, int *faster)
+{
+    struct text name = {0};
+    const bool was_read = cache_read(key, &name);
+    *faster = strcmp(text_string(&name), provider_name(pair[1]->provider)) == 0;
+    const bool is_known = was_read && strcmp(text_string(&name), provider_name(pair[*faster]->provider)) == 0;
+    text_free(&name);
+    return is_known;
+}
+
+omk_status find_faster(omk_device *device, const struct product *product, struct method *const *pair,
+                       int *faster)
+{
+    const struct entries *entries = product->matrix->entries;
+    const struct target *target = &device->info.target;
+    struct text label = {0}, question = {0}, name = {0};
+    text_printf(&label, "the provider for %" PRId64 " x %" PRId64 " %s", entries->rows, entries->columns,
+                omk_type_name(product->in->type));
+    text_printf(&question, "%s %s", text_string(&label),
+                sha256(entries->values, (size_t)(entries->rows * entries->columns) * sizeof(double)).hex);
+    struct cache_key key;
+    omk_status status = text_status(&question);
+    if (status == OMK_OK)
+        status = cache_key_of(target, &(struct compilation){.source = question.data}, &key);
+    if (status == OMK_OK && !recall(&key, pair, faster) &&
+        (status = race(device, product, pair, faster)) == OMK_OK) {
+        text_add(&name, provider_name(pair[*faster]->provider));
+        cache_write(&key, target->name, text_string(&label), &name);
+    }
+    text_free(&label);
+    text_free(&question);
+    text_free(&name);
+    return status;
+}
