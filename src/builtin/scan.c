@@ -1,6 +1,6 @@
-/* Cumulative sums. A line is cut into chunks that its length alone decides. An element's sum is the running
- * sum within its chunk, plus the running sum of the totals of the chunks before. So the bits are the same
- * however the work is shared, and the sums of terms that are not negative never fall.
+/* Cumulative sums. A line is cut into chunks that its length and the kind of device decide. An element's sum
+ * is the running sum within its chunk, plus the running sum of the totals of the chunks before. So the bits
+ * are the same however the work is shared, and the sums of terms that are not negative never fall.
  *
  * A point of the kernel (codegen/prelude/scan.h) walks one part of one strip, which is a few neighbouring
  * lines. With enough strips for the device, a part is their whole length. Otherwise it is a chunk, and a
@@ -117,11 +117,12 @@ static int tiled_axis(const struct scan *scan, enum side side)
 
 /* ---- Sharing the work ---- */
 
-/* About twice the square root, so that adding up the earlier totals is little beside a chunk's own work. */
-static int64_t chunk_length(int64_t length)
+/* About twice the square root, so that adding up the earlier totals is little beside a chunk's own work. A
+ * GPU needs more chunks, and its threads read those totals together. */
+static int64_t chunk_length(int64_t length, bool is_processor)
 {
     int64_t chunk = SHORTEST_CHUNK;
-    while (length / chunk > chunk / 4)
+    while (length / chunk > (is_processor ? chunk / 4 : chunk * 8))
         chunk *= 2;
     return chunk;
 }
@@ -140,7 +141,7 @@ static void share_work(struct scan *scan, const struct device_info *device)
     scan->strips_across = divide_up(across->extent, widest);
     scan->width = divide_up(across->extent, scan->strips_across);
     scan->strips = lines / across->extent * scan->strips_across;
-    scan->chunk = chunk_length(along->extent);
+    scan->chunk = chunk_length(along->extent, device->target.is_processor);
     scan->parts = scan->strips < enough ? divide_up(along->extent, scan->chunk) : 1;
 }
 

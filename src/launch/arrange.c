@@ -250,15 +250,16 @@ void arrange_loop(struct call *call)
     split_into_blocks(call, &axes);
     const bool folded_axis_is_fastest =
         loop->variant.block > 1 ? loop->variant.lanes_fold : axes.items[axes.count - 1].is_folded;
+    const bool follows_memory = axes.items[axes.count - 1].is_folded;
     loop->variant.folded_rank = (uint8_t)put_folded_axes_last(call, &axes);
     build_nest(call, &axes);
     plan_prefetch(call);
     if (!runs_on_host(call->target)) {
         /* The two widths differ only when a call is explained for another target, and never run. */
-        if (loop->variant.block > 1)
+        if (loop->variant.block == call->queue->device->info.target.tile_width)
             loop->variant.block = (uint16_t)call->target->tile_width;
         loop->variant.narrow = fits_32_bits(call);
     }
     if (call->has_totals)
-        divide_into_chunks(call, folded_axis_is_fastest);
+        divide_into_chunks(call, folded_axis_is_fastest, follows_memory);
 }

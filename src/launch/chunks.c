@@ -4,8 +4,9 @@
 
 enum {
     HOST_ITEMS = 512,   /* enough to share out evenly on any machine */
-    GPU_GROUPS = 4096,  /* a few times as many as the largest GPU runs at once */
+    GPU_GROUPS = 2048,  /* a few times as many as the largest GPU runs at once */
     HOST_POINTS = 1024, /* fewer are not worth a second pass */
+    NEAR_BYTES = 64 << 10,
     INPUT_OVER_SCRATCH = 128,
     THREADS_IN_A_ROW = 32 /* that should meet neighbouring elements */
 };
@@ -35,17 +36,18 @@ static int64_t least_points(const struct call *call)
 /* Each thread should have several steps, unless a group would then be short of results or read in scraps. */
 static int64_t choose_along(const struct folding *folding, int group)
 {
-    const int64_t with_work = power_at_most(folding->steps / LEAF_STEPS);
-    const int64_t wanted =
-        folding->along_is_fastest
-            ? larger(with_work, smaller(power_at_most(folding->steps), THREADS_IN_A_ROW / 4))
-            : smaller(with_work, group / THREADS_IN_A_ROW);
+    const bool fills_a_gpu =
+        folding->results * folding->steps / LEAF_STEPS >= (int64_t)GPU_GROUPS * group / 4;
+    const int64_t with_work = power_at_most(folding->steps / (fills_a_gpu ? LEAF_STEPS : LEAF_STEPS / 4));
+    const int64_t wanted = folding->along_is_fastest
+                               ? larger(with_work, folding->steps > LEAF_STEPS ? THREADS_IN_A_ROW / 4 : 1)
+                               : smaller(with_work, group / THREADS_IN_A_ROW);
     const int64_t along =
         larger(wanted, smaller(group / power_at_least(folding->results), power_at_least(folding->steps)));
     return smaller(larger(along, 1), group);
 }
 
-void divide_into_chunks(struct call *call, bool folded_axis_is_fastest)
+void divide_into_chunks(struct call *call, bool folded_axis_is_fastest, bool follows_memory)
 {
     struct loop *loop = &call->loop;
     const struct variant *variant = &loop->variant;
@@ -68,6 +70,9 @@ void divide_into_chunks(struct call *call, bool folded_axis_is_fastest)
         wanted = GPU_GROUPS;
     } else {
         const int64_t lanes = variant->block > 1 ? smaller(variant->block, loop->length) : 1;
+        /* Results that lie among each other should meet a chunk while it is in the cache. */
+        wanted =
+            larger(wanted, variant->lanes_fold && !follows_memory ? call->bytes / NEAR_BYTES * items : 0);
         least_depth = larger(divide_up(least_depth, variant->lanes_fold ? lanes : 1), HOST_POINTS / lanes);
     }
 

@@ -92,18 +92,42 @@ static int choose_leader(const struct call *call, const struct axis *lanes)
     return leader;
 }
 
+/* In a transposition, some array lies across the lanes. A block of one cache line then keeps few enough of
+ * its lines in use that the next blocks, along the other axis, can finish them. 0 if there is none. */
+static int block_for_crossing(const struct call *call, const struct axes *axes, const struct axis *lanes)
+{
+    bool crosses = false;
+    int size = LINE;
+    for (int i = 0; i < call->count; i++) {
+        if (!uses_elements(call, i))
+            continue;
+        const struct form *form = &call->loop.variant.forms[i];
+        const enum lanes kind = classify_lanes(call, lanes, i);
+        if (kind == LANES_PACKED || form->mapping || call->has_totals)
+            return 0;
+        size = (int)smaller(size, type_table[form->type].size);
+        const bool is_far =
+            kind == LANES_STRIDED && magnitude(lanes->strides[i]) * type_table[form->type].size >= 4 * LINE;
+        for (int at = 0; is_far && at < axes->count; at++)
+            crosses |= magnitude(axes->items[at].strides[i]) == 1 && axes->items[at].extent >= FULL_LANES;
+    }
+    return crosses ? (int)smaller(LINE / size, FULL_LANES) : 0;
+}
+
 /* Threads of a GPU need blocks only to follow tiles. On the host, long blocks cost less to start, but their
  * stages must stay in the first cache. A point that indexes a whole array may be much work, so few of those
  * should be enough for several threads. */
-static int choose_block(const struct call *call, const struct axis *lanes, bool has_tiles)
+static int choose_block(const struct call *call, const struct axes *axes, const struct axis *lanes,
+                        bool has_tiles)
 {
+    const int crossing = has_tiles ? 0 : block_for_crossing(call, axes, lanes);
     const int64_t components = loop_components(&call->loop);
     const struct target *target = call->target;
     const int tile_width = call->queue->device->info.target.tile_width;
     if (call->loop.matrix)
         return tile_width;
     if (!runs_on_host(target))
-        return has_tiles || target->is_processor ? tile_width : 1;
+        return has_tiles || target->is_processor ? tile_width : (int)larger(crossing, 1);
     int64_t staged = 0;
     bool wants_short = components > 16;
     for (int i = 0; i < call->count; i++) {
@@ -117,8 +141,8 @@ static int choose_block(const struct call *call, const struct axis *lanes, bool 
     if (target->dialect == DIALECT_CHECK || call->loop.variant.aliased ||
         components > MAX_UNROLLED_COMPONENTS || staged > MAX_STAGED_COMPONENTS)
         return 1;
-    if (has_tiles || wants_short)
-        return has_tiles ? tile_width : FULL_LANES;
+    if (has_tiles || wants_short || crossing)
+        return has_tiles ? tile_width : crossing ? crossing : FULL_LANES;
     /* Each step of a fold then jumps to another row, so it should take a long piece of that. */
     const bool jumps = call->has_totals && !lanes->is_folded && staged == 0 && components <= 4;
     return jumps ? 512 : 64;
@@ -168,7 +192,7 @@ void split_into_blocks(struct call *call, struct axes *axes)
     loop->matrix = call->target->dialect == DIALECT_CHECK ? NULL : call->kernel->matrix;
     const int at = choose_lane_axis(call, axes);
     struct axis axis = axes->items[at];
-    const int leader = choose_leader(call, &axis), block = choose_block(call, &axis, leader >= 0);
+    const int leader = choose_leader(call, &axis), block = choose_block(call, axes, &axis, leader >= 0);
     loop->variant.block = (uint16_t)block;
     if (block == 1)
         return;

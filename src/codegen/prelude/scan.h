@@ -20,6 +20,9 @@
 #endif
 #define EACH_LINE(j, lines) ROLLED for (int64_t j = 0; j < (lines); j++)
 
+/* The output may be the input, so a load cannot start before the last store unless it is written first. */
+#define BATCH 16
+
 #define AXIS(k) int64_t extent##k, int64_t x_step##k, int64_t y_step##k
 #define TILES(array) int64_t array##_first, int64_t array##_tile_stride
 
@@ -71,7 +74,15 @@ APART void cumulative_sum(const SUM *unused, int64_t point, OMK_WHOLE const X_TY
     for (int64_t start = part * part_length; start < end; start += chunk) {
         const int64_t stop = lesser(start + chunk, end);
         EACH_LINE(j, lines) within[j] = ZERO;
-        for (int64_t i = start; i < stop; i++)
+        int64_t i = start;
+        for (; STRIP == 1 && i + BATCH <= stop; i += BATCH) {
+            SUM sums[BATCH];
+            for (int k = 0; k < BATCH; k++)
+                sums[k] = within[0] += (SUM)TERM(x[x_strip + X_AT(0, i + k) + X_AT(1, i1)]);
+            for (int k = 0; k < BATCH && !finds_totals; k++)
+                y[y_strip + Y_AT(0, i + k) + Y_AT(1, i1)] = (Y_TYPE)(RESULT)(before[0] + sums[k]);
+        }
+        for (; i < stop; i++)
             EACH_LINE(j, lines)
             {
                 within[j] += (SUM)TERM(x[x_strip + X_AT(0, i) + X_AT(1, i1 + j)]);
