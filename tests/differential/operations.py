@@ -91,8 +91,8 @@ def power(base, exponent):
 
 
 def cast(values, dtype):
-    """Departure: a float out of an integer type's range, which C leaves undefined, saturates. NaN gives 0."""
-    if np.asarray(values).dtype.kind != "f" or dtype.kind not in "iu":
+    """Departure: an element out of an integer type's range, which NumPy leaves undefined, saturates. NaN is 0."""
+    if not isinstance(values, np.ndarray) or values.dtype.kind != "f" or dtype.kind not in "iu":
         return dtype.type(values)
     limits, whole = np.iinfo(dtype), np.trunc(np.asarray(values, np.longdouble))
     return np.where(np.isnan(whole), 0, np.clip(whole, limits.min, limits.max)).astype(dtype)
