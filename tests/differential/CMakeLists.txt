@@ -16,7 +16,7 @@ function(add_differential_tests device seed)
   set_tests_properties(${name}/long PROPERTIES LABELS full TIMEOUT 3600)
 endfunction()
 
-add_differential_tests(serial 162)
+add_differential_tests(serial 149)
 add_differential_tests(openmp 145)
 add_differential_tests(check 11)
 

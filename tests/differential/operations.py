@@ -91,11 +91,22 @@ def power(base, exponent):
 
 
 def cast(values, dtype):
-    """Departure: an element out of an integer type's range, which NumPy leaves undefined, saturates. NaN is 0."""
+    """Departure: NumPy leaves an element out of an integer type's range undefined. It saturates; NaN is 0."""
     if not isinstance(values, np.ndarray) or values.dtype.kind != "f" or dtype.kind not in "iu":
         return dtype.type(values)
     limits, whole = np.iinfo(dtype), np.trunc(np.asarray(values, np.longdouble))
     return np.where(np.isnan(whole), 0, np.clip(whole, limits.min, limits.max)).astype(dtype)
+
+
+def comparison(function):
+    """Departure: a bool compares with any integer, where NumPy refuses one that is out of int64's range."""
+
+    def compare(a, b):
+        if any(type(x) is int for x in (a, b)):
+            a, b = (x.view(np.uint8) if isinstance(x, np.ndarray) and x.dtype == bool else x for x in (a, b))
+        return function(a, b)
+
+    return compare
 
 
 def is_wide(x):
@@ -167,12 +178,12 @@ BITS = [
     Operation("~", "~({})", operator.invert),
 ]
 COMPARISONS = [
-    infix("<", operator.lt),
-    infix("<=", operator.le),
-    infix(">", operator.gt),
-    infix(">=", operator.ge),
-    infix("==", operator.eq, doubt=may_be_equal),
-    infix("!=", operator.ne, doubt=may_be_equal),
+    infix("<", comparison(operator.lt)),
+    infix("<=", comparison(operator.le)),
+    infix(">", comparison(operator.gt)),
+    infix(">=", comparison(operator.ge)),
+    infix("==", comparison(operator.eq), doubt=may_be_equal),
+    infix("!=", comparison(operator.ne), doubt=may_be_equal),
 ]
 CHOICES = [
     call("where", arity=3),
@@ -211,10 +222,16 @@ OTHER_NAMES = {
 BY_NAME = {
     x.name: x for x in ARITHMETIC + BITS + COMPARISONS + CHOICES + CASTS + EXACT_FUNCTIONS + INEXACT_FUNCTIONS
 }
-SYNONYMS = [
-    call(name, power if x.function is power else getattr(np, name), x.arity, steps=x.steps, doubt=x.doubt)
-    for name, x in zip(OTHER_NAMES, map(BY_NAME.get, OTHER_NAMES.values()), strict=True)
-]
+
+
+def synonym(name, operation):
+    """It is NumPy's function, whose result is never weak, even where the operation is Python's operator."""
+    function = power if operation.function is power else getattr(np, name)
+    function = comparison(function) if operation in COMPARISONS else function
+    return call(name, function, operation.arity, steps=operation.steps, doubt=operation.doubt)
+
+
+SYNONYMS = [synonym(name, BY_NAME[other]) for name, other in OTHER_NAMES.items()]
 
 
 def samples_of(x):
