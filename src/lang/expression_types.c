@@ -202,15 +202,16 @@ static void type_compare(const struct typer *typer)
 {
     const omk_type type = common_type_of_operands(typer);
     struct typed_step *step = typer->step;
+    int sides[2] = {0, 0};
+    for (int i = 0; i < 2; i++)
+        if (is_weak_integer(typer->operands[i]) && is_integer(type))
+            sides[i] = side_of(typer->operands[i], type_minimum(type), type_maximum(type));
+    if (sides[0] != sides[1]) {
+        step->code = sides[0] > sides[1] ? "1 $S 0" : "0 $S 1";
+        return;
+    }
     for (int i = 0; i < 2; i++) {
-        struct typed_step *one = typer->operands[i], *other = typer->operands[1 - i];
-        const int side = is_weak_integer(one) && !other->is_weak && is_integer(type)
-                             ? side_of(one, type_minimum(type), type_maximum(type))
-                             : 0;
-        if (side != 0) {
-            step->code = (side > 0) == (i == 0) ? "1 $S 0" : "0 $S 1";
-            return;
-        }
+        const struct typed_step *one = typer->operands[i], *other = typer->operands[1 - i];
         if (!one->is_weak && !other->is_weak && kind_of(one->type) == KIND_SIGNED && other->type == OMK_U64) {
             step->code =
                 i == 0 ? "$1 < 0 ? 0 $S 1 : (uint64_t)$1 $S $2" : "$2 < 0 ? 1 $S 0 : $1 $S (uint64_t)$2";
@@ -219,7 +220,8 @@ static void type_compare(const struct typer *typer)
             return;
         }
     }
-    type_test(typer);
+    work_on_operands_in(typer, sides[0] > 0 ? OMK_U64 : type);
+    step->type = OMK_BOOL;
 }
 
 /* NumPy takes x**2 as square(x), and x**0.5 as sqrt(x), which differs from pow at -0.0 and -inf. */

@@ -33,6 +33,11 @@ def test_numbers_alone_give_rank_0():
     assert_array_equal(np.load(io.BytesIO(saved)), np.array(8.0), strict=True)
 
 
+def test_functions_compare_two_numbers_that_no_one_type_holds():
+    text = printed(*EVAL, "not_equal(2**64 - 1, n), less(2**63, n), less(2**63, 2**63 + 1)", "n=-1")
+    assert text == "true\nfalse\ntrue\n"
+
+
 def test_values_have_the_types_that_numpy_gives_them():
     words = ["~p, ~m, ~n, x + i", "p=true", "m={true, false}", "n=0x10", "x={1, 2.5}", "i=index:0"]
     assert printed(*EVAL, *words) == "[false, false]\n[false, true]\n[-17, -17]\n[1, 3.5]\n"

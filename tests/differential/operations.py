@@ -9,6 +9,7 @@ import itertools
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from binding import TYPES
@@ -61,7 +62,7 @@ def in_python(operation, numbers):
         raise Undefined from error
     if isinstance(result, complex) or (isinstance(result, int) and result.bit_length() >= INTEGER_BITS):
         raise Undefined
-    return result
+    return bool(result) if isinstance(result, np.bool) else result
 
 
 def in_float32_not_16(function, arguments):
@@ -74,7 +75,7 @@ def in_float32_not_16(function, arguments):
     return result
 
 
-def power(base, exponent):
+def power(base, exponent, function=np.power):
     """Departure: NumPy refuses a negative power of an integer. If an array holds it, it is truncated."""
     dtype = np.result_type(base, exponent)
     if dtype == np.longdouble:
@@ -82,8 +83,10 @@ def power(base, exponent):
         exponent = np.where(exponent == -(2.0**63), exponent + 2, exponent)
     if dtype.kind != "i":
         return np.power(base, exponent)
-    if isinstance(exponent, int) and exponent < 0:
-        raise ValueError("a negative power of an integer")
+    if isinstance(exponent, int):
+        if exponent < 0:
+            raise ValueError("NumPy lets this pass only if the base is empty")
+        return function(base, exponent)
     base, exponent = np.asarray(base, dtype), np.asarray(exponent, dtype)
     is_negative = exponent < 0
     result = np.power(base, np.where(is_negative, exponent & 1, exponent))
@@ -102,8 +105,8 @@ def comparison(function):
     """Departure: a bool compares with any integer, where NumPy refuses one that is out of int64's range."""
 
     def compare(a, b):
-        if any(type(x) is int for x in (a, b)):
-            a, b = (x.view(np.uint8) if isinstance(x, np.ndarray) and x.dtype == bool else x for x in (a, b))
+        if any(type(x) is int and abs(x) >= 2**63 for x in (a, b)):
+            a, b = (np.asarray(x).view(np.uint8) if np.asarray(x).dtype == bool else x for x in (a, b))
         return function(a, b)
 
     return compare
@@ -158,6 +161,15 @@ def call(name, function=None, arity=None, **traits):
     return Operation(name, f"{name}({', '.join(['{}'] * (arity or function.nin))})", function, **traits)
 
 
+def logical(function):
+    """Departure: it takes any integer, where NumPy refuses one that is out of int64's range."""
+
+    def on_truths(*values):
+        return function(*(bool(x) if isinstance(x, int) else x for x in values))
+
+    return call(function.__name__, on_truths, function.nin)
+
+
 ARITHMETIC = [
     infix("+", operator.add),
     infix("-", operator.sub),
@@ -165,7 +177,7 @@ ARITHMETIC = [
     infix("/", operator.truediv),
     infix("//", operator.floordiv, doubt=may_wrap),
     infix("%", operator.mod, doubt=may_wrap),
-    infix("**", power, steps=POWER_STEPS, doubt=may_meet_a_special_power),
+    infix("**", partial(power, function=operator.pow), steps=POWER_STEPS, doubt=may_meet_a_special_power),
     Operation("negative", "-({})", operator.neg),
     Operation("positive", "+({})", operator.pos),
 ]
@@ -191,19 +203,18 @@ CHOICES = [
     *(call(name, picks_a_zero=True) for name in ("minimum", "maximum", "fmin", "fmax")),
 ]
 CASTS = [call(dtype.name, lambda x, dtype=dtype: cast(x, dtype), arity=1) for dtype in TYPES]
-EXACT_NAMES = """abs absolute fabs sign sqrt floor ceil trunc rint nextafter heaviside isnan isinf isfinite
-                 logical_and logical_or logical_xor logical_not"""
+EXACT_NAMES = "abs absolute fabs sign sqrt floor ceil trunc rint nextafter heaviside isnan isinf isfinite"
 EXACT_FUNCTIONS = [
     *map(call, EXACT_NAMES.split()),
+    *map(logical, [np.logical_and, np.logical_or, np.logical_xor, np.logical_not]),
     call("round", arity=1),
     call("square", steps=PRODUCT_STEPS),
     call("fmod", doubt=may_wrap),
     call("copysign", doubt=takes_sign_of_nan),
     call("signbit", doubt=takes_sign_of_nan),
 ]
-INEXACT_NAMES = """exp exp2 expm1 log log2 log10 log1p cbrt sinh cosh tanh hypot
-                   arcsin arccos arctan arctan2 arcsinh arccosh arctanh
-                   radians deg2rad degrees rad2deg"""
+INEXACT_NAMES = """exp exp2 expm1 log log2 log10 log1p cbrt sinh cosh tanh hypot radians deg2rad degrees
+                   rad2deg arcsin arccos arctan arctan2 arcsinh arccosh arctanh"""
 INEXACT_FUNCTIONS = [
     *(call(name, steps=MATH_STEPS) for name in INEXACT_NAMES.split()),
     call("sin", steps=MATH_STEPS, doubt=is_wide),
@@ -226,7 +237,7 @@ BY_NAME = {
 
 def synonym(name, operation):
     """It is NumPy's function, whose result is never weak, even where the operation is Python's operator."""
-    function = power if operation.function is power else getattr(np, name)
+    function = power if operation.name == "**" else getattr(np, name)
     function = comparison(function) if operation in COMPARISONS else function
     return call(name, function, operation.arity, steps=operation.steps, doubt=operation.doubt)
 

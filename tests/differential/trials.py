@@ -181,9 +181,20 @@ class Trial:
 
     def apply(self, count):
         maker = self.bind()
-        expressions = [maker.output() for _ in range(count)]
-        self.report.notes.append(", ".join(x.text for x in expressions))
-        shape, results = self.shape_of(expressions), self.results([x.text for x in expressions])
+        self.apply_together([maker.output() for _ in range(count)])
+
+    def apply_together(self, expressions):
+        shape, texts = self.shape_of(expressions), [x.text for x in expressions]
+        self.report.notes.append(", ".join(texts))
+        try:
+            results = self.results(texts)
+        except Refusal as refusal:
+            # Each type in which a number is used takes one of a launch's 40 arguments.
+            if "pass the limit of 40" not in str(refusal) or len(expressions) < 8:
+                raise
+            self.apply_together(expressions[::2])
+            self.apply_together(expressions[1::2])
+            return
         used = [array for name, array in self.arrays.items() if any(name in x.names for x in expressions)]
         for expression, result in zip(expressions, results, strict=True):
             if not self.compare_result(expression.text, result, expression.over(shape), used):
