@@ -13,12 +13,18 @@ static const char *const left_out[] = {
 void __real_add_test(const char *name, void (*body)(void));
 void __wrap_add_test(const char *name, void (*body)(void));
 
-void __wrap_add_test(const char *name, void (*body)(void))
+static bool is_slow(const char *name)
 {
     for (int i = 0; i < COUNT_OF(left_out); i++)
-        if (strcmp(name, left_out[i]) == 0) {
-            printf("left to make test-full: %s\n", name);
-            return;
-        }
-    __real_add_test(name, body);
+        if (strcmp(name, left_out[i]) == 0)
+            return true;
+    return strstr(name, "huge") != NULL;
+}
+
+void __wrap_add_test(const char *name, void (*body)(void))
+{
+    if (is_slow(name))
+        printf("left to make test-full: %s\n", name);
+    else
+        __real_add_test(name, body);
 }
