@@ -22,6 +22,26 @@ static bool must_follow(const omk_graph *graph, const struct cluster *cluster, c
     return false;
 }
 
+static bool is_temporary(const struct touch *touch)
+{
+    return touch->array && touch->array->storage->is_temporary;
+}
+
+/* A job that starts a temporary belongs with its readers, which are still to come, unless it uses up one of
+ * the cluster's. */
+static bool gains_by_moving(const struct cluster *cluster, const struct job *job)
+{
+    bool starts_one = false;
+    for (int i = 0; i < job->touches.count; i++) {
+        const struct job one = {.touches = {&job->touches.items[i], 1}};
+        for (int c = 0; c < cluster->count && is_temporary(one.touches.items); c++)
+            if (one.touches.items->access & OMK_READ && jobs_conflict(cluster->jobs[c], &one))
+                return true;
+        starts_one |= is_temporary(one.touches.items) && one.touches.items->access == OMK_WRITE;
+    }
+    return !starts_one;
+}
+
 /* The cluster that it depends on is best, since that has its data in the cache. */
 static struct cluster *choose_cluster(const struct planner *planner, struct cluster *clusters, int count,
                                       objection_function *object, const struct job *job, const char **reason)
@@ -34,9 +54,9 @@ static struct cluster *choose_cluster(const struct planner *planner, struct clus
                                 : cluster->count == MAX_CLUSTER
                                     ? "the group before it is full"
                                     : object(planner, cluster->jobs, cluster->count, job);
-        if (!objection && (!chosen || is_last_chance))
+        if (!objection && (!chosen || is_last_chance) && (at == count - 1 || gains_by_moving(cluster, job)))
             chosen = cluster;
-        if (at == count - 1 || is_last_chance)
+        if (at == count - 1)
             *reason = objection;
         if (is_last_chance)
             break;

@@ -41,9 +41,10 @@ static void add_job(const omk_graph *graph, const struct job *job, struct text *
     }
 }
 
-static void add_reasons(const struct job *job, const char *before, struct text *text)
+/* Sharing tiles is as close as a multiply comes to its neighbours. */
+static void add_reasons(const struct job *job, bool shares_tiles, const char *before, struct text *text)
 {
-    if (job->unmerged)
+    if (job->unmerged && !(shares_tiles && (job->kernel->matrix || job[-1].kernel->matrix)))
         text_printf(text, "%snot merged: %s", before, job->unmerged);
     if (job->untiled)
         text_printf(text, "%snot in the same tiles: %s", before, job->untiled);
@@ -68,7 +69,7 @@ static void write_unit(const omk_graph *graph, const struct schedule *schedule, 
     for (int j = 0; j < unit->count; j++) {
         text_add(text, unit->rows > 0 ? "  " : "");
         add_job(graph, &jobs[j], text);
-        add_reasons(&jobs[j], "\n      ", text);
+        add_reasons(&jobs[j], j > 0, "\n      ", text);
         text_add(text, "\n");
     }
 }
@@ -144,7 +145,7 @@ static void write_dot(const omk_graph *graph, const struct schedule *schedule, s
         for (int j = unit->first; j < unit->first + unit->count; j++) {
             text_printf(text, "  job%d [", j);
             add_job(graph, &schedule->jobs.items[j], &label);
-            add_reasons(&schedule->jobs.items[j], "\n", &label);
+            add_reasons(&schedule->jobs.items[j], j > unit->first, "\n", &label);
             add_label(&label, text);
             text_add(text, "];\n");
         }

@@ -38,10 +38,23 @@ static struct extent extent_of(const omk_graph *graph, const struct unit *unit, 
 
 /* ---- Scratch ---- */
 
-typedef LIST_OF(struct extent) extents;
+/* A storage's part of the scratch space, from its first job to its last. */
+struct slot {
+    struct extent extent;
+    int first, last;
+    int64_t start;
+};
+typedef LIST_OF(struct slot) slot_list;
 
-/* One for each storage, in the order of their first use. */
-static omk_status list_scratch(const struct replay *replay, const struct unit *unit, extents *slots)
+static struct slot *find_slot(const slot_list *slots, const struct storage *storage)
+{
+    for (int i = 0; i < slots->count; i++)
+        if (slots->items[i].extent.storage == storage)
+            return &slots->items[i];
+    return NULL;
+}
+
+static omk_status list_slots(const struct replay *replay, const struct unit *unit, slot_list *slots)
 {
     for (int j = unit->first; j < unit->first + unit->count; j++) {
         const struct job *job = &replay->schedule->jobs.items[j];
@@ -49,18 +62,38 @@ static omk_status list_scratch(const struct replay *replay, const struct unit *u
             if (!job->touches.items[i].is_scratch)
                 continue;
             const struct extent own = extent_of(replay->graph, unit, job, &job->touches.items[i]);
-            int at = 0;
-            while (at < slots->count && slots->items[at].storage != own.storage)
-                at++;
-            struct extent *slot = at < slots->count ? &slots->items[at] : list_add(slots);
+            struct slot *slot = find_slot(slots, own.storage);
+            if (!slot && (slot = list_add(slots)))
+                *slot = (struct slot){.extent = own, .first = j};
             if (!slot)
                 return OMK_NO_MEMORY;
-            *slot = !slot->storage ? own
-                                   : (struct extent){own.storage, smaller(slot->low, own.low),
-                                                     larger(slot->high, own.high), own.advance};
+            slot->extent.low = smaller(slot->extent.low, own.low);
+            slot->extent.high = larger(slot->extent.high, own.high);
+            slot->last = j;
         }
     }
     return OMK_OK;
+}
+
+/* An odd number of lines keeps slots out of each other's cache sets. */
+static int64_t end_of(const struct slot *slot)
+{
+    return slot->start + ((slot->extent.high - slot->extent.low) | LINE);
+}
+
+/* Each takes the first gap among those that are still in use. */
+static void lay_out_slots(const slot_list *slots)
+{
+    for (int i = 0; i < slots->count; i++) {
+        struct slot *slot = &slots->items[i];
+        for (int at = 0; at < i; at++) {
+            const struct slot *other = &slots->items[at];
+            if (other->last >= slot->first && other->start < end_of(slot) && slot->start < end_of(other)) {
+                slot->start = end_of(other);
+                at = -1;
+            }
+        }
+    }
 }
 
 static omk_status make_room(omk_graph *graph, int64_t bytes)
@@ -77,36 +110,32 @@ static omk_status make_room(omk_graph *graph, int64_t bytes)
     return OMK_OK;
 }
 
-/* Slots are an odd number of lines long, which keeps them out of each other's cache sets. */
-static omk_status add_shift(omk_graph *graph, const extents *slots, const struct storage *storage, int buffer,
-                            struct action *action)
+static omk_status add_shift(omk_graph *graph, const struct slot *slot, int buffer, struct action *action)
 {
-    int64_t start = 0;
-    for (const struct extent *slot = slots->items; slot < slots->items + slots->count; slot++) {
-        const int64_t end = start + ((slot->high - slot->low) | LINE);
-        if (slot->storage == storage) {
-            struct shift *shift = list_add(&action->shifts);
-            if (shift)
-                *shift = (struct shift){buffer, start - slot->low, slot->advance};
-            return shift ? make_room(graph, end) : OMK_NO_MEMORY;
-        }
-        start = end;
-    }
-    return OMK_OK;
+    struct shift *shift = list_add(&action->shifts);
+    if (!shift)
+        return OMK_NO_MEMORY;
+    *shift = (struct shift){buffer, slot->start - slot->extent.low, slot->extent.advance};
+    return make_room(graph, end_of(slot));
 }
 
 omk_status place_in_scratch(const struct replay *replay, const struct unit *unit, const struct call *call,
                             struct action *action)
 {
-    extents slots = {0};
-    omk_status status = list_scratch(replay, unit, &slots);
-    for (int i = 0, buffer = 0; i < call->count && slots.count > 0 && status == OMK_OK; i++)
-        if (has_buffer(&call->loop.variant.forms[i], i))
-            status = add_shift(replay->graph, &slots, call->bindings[i].array->storage, buffer++, action);
-    for (int i = 0; i < call->count; i++)
-        if (action->job->touches.items[i].is_scratch && has_buffer(&call->loop.variant.forms[i], i))
-            action->scratch_bytes =
-                smaller(action->scratch_bytes + (int64_t)array_size(call->bindings[i].array), call->bytes);
+    slot_list slots = {0};
+    omk_status status = list_slots(replay, unit, &slots);
+    lay_out_slots(&slots);
+    for (int i = 0, buffer = 0; i < call->count && status == OMK_OK; i++) {
+        if (!has_buffer(&call->loop.variant.forms[i], i))
+            continue;
+        const omk_array *array = call->bindings[i].array;
+        const struct slot *slot = find_slot(&slots, array->storage);
+        if (slot) {
+            status = add_shift(replay->graph, slot, buffer, action);
+            action->scratch_bytes = smaller(action->scratch_bytes + (int64_t)array_size(array), call->bytes);
+        }
+        buffer++;
+    }
     free(slots.items);
     return status;
 }
