@@ -18,7 +18,7 @@ LAYERS = {
     "builtin": ["launch"],
     "linalg": ["builtin"],
     "graph": ["launch"],
-    "io": ["launch"],
+    "io": ["graph", "linalg"],
     "interop": ["launch"],
     "mpi": [],  # a library of its own, on the public headers
 }

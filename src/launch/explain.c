@@ -1,4 +1,4 @@
-/* What a launch would do, and the help on options, in words for a person. */
+/* What a launch would do, in words for a person. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 #include "launch/instance.h"
 #include "launch/launch.h"
 
-static const struct option explain_options[] = {
+const struct option explain_options[] = {
     {"source", OPTION_FLAG, NULL, "off", "give the generated source instead"},
     {"target", OPTION_TEXT, "TARGET", NULL,
      "compile for cuda:sm_90, hip:gfx90a, opencl or the like, with no device"},
@@ -189,26 +189,4 @@ char *omk_explain(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_
         status = explain_with(queue, kernel, count, args, &parsed, &text);
     options_free(&parsed);
     return report_object(kernel->function.data, text_to_handle(&text, status));
-}
-
-char *omk_options_help(const char *subject)
-{
-    static const struct {
-        const char *subject;
-        const struct option *table;
-    } tables[] = {{"array", array_options}, {"kernel", kernel_options}, {"explain", explain_options}};
-    struct options options = {0};
-    for (size_t i = 0; subject && i < COUNT_OF(tables); i++)
-        if (strcmp(subject, tables[i].subject) == 0)
-            options.tables[0] = tables[i].table;
-    const omk_backend *backend = options.tables[0] ? NULL : backend_find(subject);
-    if (backend)
-        options = device_options(backend);
-    else if (!options.tables[0])
-        return report(__func__,
-                      failure(OMK_INVALID, "needs array, kernel, explain or a back end: %s", error_draft())),
-               NULL;
-    struct text help = {0};
-    options_help(&options, &help);
-    return report_object(__func__, text_to_handle(&help, OMK_OK));
 }

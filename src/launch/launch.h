@@ -122,6 +122,8 @@ omk_status plan_run(omk_queue *queue, const struct plan *plan);
 /* Keeps it for plan_find if it can serve again, and otherwise frees it. */
 void plan_retire(struct plan *plan, const struct call *call);
 
+extern const struct option explain_options[];
+
 /* transfer.c */
 omk_status array_copy(omk_queue *queue, omk_array *to, omk_array *from);
 

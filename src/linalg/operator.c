@@ -11,7 +11,7 @@
 
 static const int64_t max_entries = INT64_C(1) << 28;
 
-static const struct option operator_options[] = {
+const struct option operator_options[] = {
     {"provider", OPTION_CHOICE, "auto|gather|sparse|dense|blas", "auto", "how the matrix is applied"},
     {0},
 };

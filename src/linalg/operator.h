@@ -55,4 +55,6 @@ omk_status find_faster(omk_device *device, const struct product *product, struct
 /* multiply_blas.c */
 omk_status multiply_by_matmul(omk_queue *queue, const struct product *product);
 
+extern const struct option operator_options[];
+
 #endif
