@@ -1,6 +1,7 @@
 /* The cases for a CPU, with their targets. The targets are for a processor with AVX-512. */
 #include "cpu_rivals.h"
 #include "failure.h"
+#include "matmul.h"
 #include "operations.h"
 
 /* clang-format off */
@@ -22,6 +23,7 @@ static const struct bench_case cases[] = {
     OPERATION_CASES(&cpu_read_rival, &cpu_copy_rival, &plain_rival),
     {"rusanov_runs/4k", &rusanov_runs_problem, 2048, .rows = {OVER_PLAIN(0, 0), ON_OWN_DENSE(&plain_rival, 0, 0)}},
     {"scatter_add/1M", &scatter_add_problem, 1 << 20, .rows = {ON_OWN_DENSE(&serial_rival, 0, 0)}},
+    MATMUL_CASE(&cblas_rival),
 
     {"hllc/2000", &hllc_problem, 2000, .one_thread = true, .rows = {OVER_PLAIN(0, 0)}},
     {"tensor/2000", &tensor_problem, 2000, .one_thread = true, .rows = {OVER_PLAIN(2.5, 0)}},

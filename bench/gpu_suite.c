@@ -2,6 +2,7 @@
 #include "failure.h"
 #include "gas.h"
 #include "gpu_direct.h"
+#include "matmul.h"
 #include "operations.h"
 #include "sources.h"
 #include "suite.h"
@@ -306,6 +307,7 @@ static const struct bench_case cases[] = {
     OPERATION_CASES(&read_rival, &copy_rival, &indexed_rival),
     /* At 1M points, the wait for each launch is a good part of both times. */
     {"rusanov_runs/16M", &rusanov_runs_problem, 8 << 20, .rows = {{LAYOUT_TILED, &indexed_rival, 0, 0}}},
+    MATMUL_CASE(&gpu_blas_rival),
 };
 /* clang-format on */
 

@@ -456,6 +456,7 @@ omk_status omk_cache_clear(void);
 }
 #endif
 
+#include <omnikern/blas.h>
 #include <omnikern/interop.h>
 #include <omnikern/lists.h>
 

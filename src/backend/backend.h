@@ -143,6 +143,7 @@ struct omk_backend {
     omk_status (*sequence_run)(void *queue, void *sequence);
     void (*sequence_free)(void *sequence);
     const struct host_access *host; /* optional */
+    const struct blas_calls *blas;  /* optional; see blas.h */
 
     /* Optional: a copy between two devices of this back end. The queue is on one, and the other is idle. */
     omk_status (*copy_peer)(void *queue, void *to_device, struct place to, void *from_device,

@@ -15,6 +15,8 @@ static const struct option common_options[] = {
      "what omk_real_t is in kernels; by default double where the device has it"},
     {"local-rank", OPTION_INTEGER, "N", NULL,
      "this process's rank on its node, for device-id=local-rank; by default what the launcher says"},
+    {"blas", OPTION_TEXT, "auto|required|none|LIBRARY", "auto",
+     "the BLAS for matrix products; with none, or with auto and none found, a generated kernel does them"},
     {0},
 };
 
@@ -30,6 +32,8 @@ static void destroy_device(void *object)
     if (device_take_fault(device) != OMK_OK)
         log_message(OMK_LOG_WARNING, "a device closed with a fault that no call had reported: %s",
                     error_draft());
+    omk_release(device->providers);
+    free(device->blas);
     programs_forget_device(device);
     if (device->state)
         device->backend->close(device->state);
@@ -47,6 +51,15 @@ static omk_status choose_precision(omk_device *device, const struct options *opt
     return OMK_OK;
 }
 
+static omk_status choose_blas(omk_device *device, const struct options *options)
+{
+    const char *choice = options_text(options, "blas");
+    if (!*choice)
+        return failure(OMK_INVALID, "option blas needs auto, required, none or a library, got nothing");
+    device->blas = strdup(choice);
+    return device->blas ? OMK_OK : out_of_memory();
+}
+
 static omk_device *open_with(const omk_backend *backend, const struct options *options)
 {
     omk_device *device = object_new(sizeof *device, destroy_device);
@@ -56,7 +69,7 @@ static omk_device *open_with(const omk_backend *backend, const struct options *o
     device->named = device->backend = backend;
     if (backend->open(options, &device->info, &device->state) == OMK_OK) {
         device->backend = device->info.delegate ? device->info.delegate : backend;
-        if (choose_precision(device, options) == OMK_OK)
+        if (choose_precision(device, options) == OMK_OK && choose_blas(device, options) == OMK_OK)
             device->default_queue = queue_new(device, true);
     }
     if (!device->default_queue) {

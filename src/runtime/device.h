@@ -14,6 +14,7 @@ struct omk_queue {
     bool keeps_device; /* all but the default queue, which is part of its device */
     omk_queue *next;
     struct recorder *_Atomic recorder; /* takes its work instead, or NULL; see launch/recorder.h */
+    struct queue_blas *_Atomic blas;   /* counted; NULL until its first matrix product */
 };
 
 struct compile_hook {
@@ -29,6 +30,8 @@ struct omk_device {
     struct device_info info;
     omk_type real; /* what omk_real_t is */
     omk_queue *default_queue;
+    char *blas;                                /* the option's value */
+    struct matmul_provider *_Atomic providers; /* counted; the user's, of matrix products */
 
     pthread_mutex_t lock; /* guards the list, which keeps no queue alive */
     omk_queue *queues;

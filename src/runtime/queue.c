@@ -39,6 +39,7 @@ static void destroy_queue(void *object)
     /* It stays listed until its work is done, so that finishing the device meanwhile does not miss that. */
     if (queue->state)
         device_keep_fault(device, queue_finish(queue));
+    omk_release(queue->blas);
     pthread_mutex_lock(&device->lock);
     for (omk_queue **link = &device->queues; *link; link = &(*link)->next)
         if (*link == queue) {

@@ -13,7 +13,7 @@ find_program(HOST_CXX_PROGRAM g++)
 set(folder ${OMNIKERN_TEST_CACHE}-simulated)
 
 file(GLOB base CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/base/*.c)
-set(core block.c compiler.c device.c image.c memory.c module.c state.c stream.c transfer.c)
+set(core blas.c block.c compiler.c device.c image.c memory.c module.c state.c stream.c transfer.c)
 list(TRANSFORM core PREPEND driver/)
 omnikern_embed(core shim driver/shims/common.h driver/shims/cuda.h driver/shims/hip.h)
 add_library(simulated_core OBJECT ${core} ${base})
@@ -34,7 +34,9 @@ add_executable(on_simulated_driver simulator.c ${subjects})
 target_include_directories(on_simulated_driver PRIVATE ../conformance)
 target_link_libraries(on_simulated_driver PRIVATE conformance_support ${CMAKE_DL_LIBS})
 
-# One library is both the driver and the run-time compiler, under two names in a folder of its own.
+# One library is the driver, the run-time compiler and the BLAS, under all their names in a folder of its own.
+set(cuda_blas libcublas.so.13 libcublas.so.12)
+set(hip_blas librocblas.so.5 librocblas.so.4 librocblas.so.3)
 function(add_simulated_driver backend driver compiler real_compiler headers)
   if(NOT real_compiler OR NOT headers OR NOT HOST_CXX_PROGRAM)
     add_test(NAME simulated/${backend} COMMAND ${CMAKE_COMMAND} -E echo "needs g++, ${compiler} and its headers")
@@ -51,7 +53,9 @@ function(add_simulated_driver backend driver compiler real_compiler headers)
   target_link_libraries(${target} PRIVATE simulated_core)
   target_link_options(${target} PRIVATE ${stay_loaded})
   file(MAKE_DIRECTORY ${libraries})
-  file(CREATE_LINK ${driver} ${libraries}/${compiler} SYMBOLIC)
+  foreach(alias ${compiler} ${${backend}_blas})
+    file(CREATE_LINK ${driver} ${libraries}/${alias} SYMBOLIC)
+  endforeach()
 
   set(name simulated/${backend})
   add_test(NAME ${name}/devices COMMAND on_simulated_driver ${backend})
@@ -79,6 +83,6 @@ function(add_simulated_driver backend driver compiler real_compiler headers)
 endfunction()
 
 add_simulated_driver(cuda libcuda.so.1 libnvrtc.so.13 ${NVRTC_LIBRARY} ${CUDA_INCLUDE_FOLDER}
-                     driver/cuda.c driver/nvrtc.c)
+                     driver/cublas.c driver/cuda.c driver/nvrtc.c)
 add_simulated_driver(hip libamdhip64.so.5 libhiprtc.so.5 ${HIPRTC_LIBRARY} ${HIP_INCLUDE_FOLDER}
-                     driver/hip.c driver/hiprtc.c)
+                     driver/hip.c driver/hiprtc.c driver/rocblas.c)

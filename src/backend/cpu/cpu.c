@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/blas.h"
 #include "backend/selection.h"
 #include "base/error.h"
 
@@ -156,7 +157,7 @@ static const struct host_access host_access = {function_of, run_team, team_barri
 #define CPU_FUNCTIONS                                                                               \
     .count = count_devices, .open = open_device, .close = close_device, .allocate = allocate,       \
     .free = free_allocation, .copy = copy, .compile = compiler_run, .load = load, .unload = unload, \
-    .launch = launch, .host = &host_access
+    .launch = launch, .host = &host_access, .blas = &cpu_blas
 
 const struct omk_backend serial_backend = {.name = "serial", .options = option_table + 1, CPU_FUNCTIONS};
 const struct omk_backend openmp_backend = {

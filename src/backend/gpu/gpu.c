@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/blas.h"
 #include "backend/gpu/compiler.h"
 #include "backend/selection.h"
 #include "base/error.h"
@@ -231,6 +232,7 @@ static omk_status open_target(enum vendor vendor, const char *architecture, stru
                                                  .precede = gpu_precede,                                    \
                                                  .native_memory = gpu_native_memory,                        \
                                                  .owns = prefix##_owns,                                     \
+                                                 .blas = &prefix##_blas,                                    \
                                                  .target_open = prefix##_target_open,                       \
                                                  .target_close = gpu_target_close}
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/blas.h"
 #include "base/error.h"
 
 /* A GPU's tile fills a warp, and half of the widest wavefront. */
@@ -242,6 +243,7 @@ const struct omk_backend opencl_backend = {
     .adopt_native = opencl_adopt_native,
     .is_coherent = opencl_is_coherent,
     .owns = opencl_owns,
+    .blas = &opencl_blas,
     .target_open = opencl_target_open,
     .target_close = opencl_target_close,
 };

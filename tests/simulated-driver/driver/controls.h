@@ -7,7 +7,7 @@
 
 #define CONTROLS_SYMBOL "simulated_controls"
 
-enum kind { CONTEXT, MEMORY, STREAM, EVENT, MODULE, PROGRAM, KIND_COUNT };
+enum kind { CONTEXT, MEMORY, STREAM, EVENT, MODULE, PROGRAM, BLAS_HANDLE, KIND_COUNT };
 enum { MAX_DEVICES = 8 };
 
 struct census {

@@ -1,0 +1,83 @@
+/* Matrix products with no BLAS, as launches of built-in kernels. */
+#include "base/error.h"
+#include "launch/builtin.h"
+#include "launch/launch.h"
+#include "linalg/matmul_product.h"
+
+extern const char prelude_matmul[];
+
+/* What one point works out. */
+struct patch {
+    int rows, columns;
+    int spacing; /* only one point in this many has a patch */
+};
+
+/* A processor's threads take points in blocks, and a block of patches would be too much for one. */
+static struct patch patch_for(const struct target *target)
+{
+    const bool is_processor =
+        target->dialect == DIALECT_HOST || (target->is_processor && !runs_on_host(target));
+    return is_processor ? (struct patch){72, 256, target->tile_width} : (struct patch){8, 4, 1};
+}
+
+static omk_kernel *find_kernel(omk_type type, struct patch patch)
+{
+    return builtin_kernel("matmul",
+                          "#define T %s\n#define ROWS %d\n#define COLUMNS %d\n#define SPACING %d\n%s",
+                          type_table[type].c_name, patch.rows, patch.columns, patch.spacing, prelude_matmul);
+}
+
+static omk_array *line_view(const omk_array *array, int64_t offset, int64_t count, int64_t stride)
+{
+    omk_array view = *array;
+    view.layout = layout_dense(1, &count);
+    view.layout.offset = offset;
+    view.layout.strides[0] = stride;
+    return array_from_model(&view);
+}
+
+/* All from the first element to the last, which is dense and so can be passed whole. */
+static omk_array *span_view(const struct product *product, int operand)
+{
+    const struct matrices *matrices = &product->operands[operand];
+    const int64_t rows = operand == RIGHT ? product->depth : product->rows;
+    const int64_t columns = operand == LEFT ? product->depth : product->columns;
+    const int64_t last = (product->count - 1) * matrices->batch_stride + (rows - 1) * matrices->row_stride +
+                         (columns - 1) * matrices->column_stride;
+    return line_view(matrices->array, matrices->offset, last + 1, 1);
+}
+
+#define STRIDES(matrices) (matrices)->batch_stride, (matrices)->row_stride, (matrices)->column_stride
+
+omk_status kernel_multiply(omk_queue *queue, const struct product *product)
+{
+    const struct matrices *a = &product->operands[LEFT], *b = &product->operands[RIGHT],
+                          *out = &product->operands[OUTPUT];
+    const struct patch patch = patch_for(&queue->device->info.target);
+    const int64_t down = divide_up(product->rows, patch.rows),
+                  across = divide_up(product->columns, patch.columns);
+    omk_kernel *kernel = find_kernel(product->type, patch);
+    /* The first view only gives the points their number. */
+    omk_array *views[] = {line_view(a->array, a->offset, product->count * down * across * patch.spacing, 0),
+                          span_view(product, LEFT), span_view(product, RIGHT), span_view(product, OUTPUT)};
+    const omk_status status =
+        kernel && views[0] && views[1] && views[2] && views[3]
+            ? launch(queue, kernel,
+                     OMK_ARGS(views[0], omk_index(0), down, across, product->rows, product->columns,
+                              product->depth, product->alpha, product->beta, views[1], STRIDES(a), views[2],
+                              STRIDES(b), views[3], out->batch_stride, out->row_stride))
+            : error_draft_status();
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        omk_release(views[i]);
+    return status;
+}
+
+omk_status kernel_scale(omk_queue *queue, omk_type type, double beta, omk_array *out)
+{
+    if (beta == 1)
+        return OMK_OK;
+    const char *name = type_table[type].c_name;
+    omk_kernel *kernel = builtin_kernel("scale", "void scale(%s%s *out, %s beta) { *out %s= beta; }",
+                                        beta == 0 ? "OMK_OUT " : "", name, name, beta == 0 ? "" : "*");
+    return kernel ? launch(queue, kernel, OMK_ARGS(out, beta == 0 ? 0.0 : beta)) : error_draft_status();
+}
