@@ -21,8 +21,7 @@ file(READ tests/opencl/leaks.txt opencl_leaks)
 file(READ tests/mpi/leaks.txt mpi_leaks)
 file(CONFIGURE OUTPUT leaks.txt CONTENT "${opencl_leaks}${mpi_leaks}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tests/opencl/leaks.txt tests/mpi/leaks.txt)
-set(leak_options
-    "fast_unwind_on_malloc=0:malloc_context_size=6:print_suppressions=0:suppressions='${PROJECT_BINARY_DIR}/leaks.txt'")
+set(leak_options "fast_unwind_on_malloc=0:print_suppressions=0:suppressions='${PROJECT_BINARY_DIR}/leaks.txt'")
 
 # Open MPI's launcher, for tests: follow it with a number of ranks and a program. The ranks talk through shared
 # memory and the launcher through loopback. They may be root, and outnumber the cores.

@@ -16,7 +16,8 @@ endforeach()
 omnikern_add_mpi_test(NAME mpi/build/8 RANKS 8 COMMAND on_ranks serial build_*)
 omnikern_add_mpi_test(NAME mpi/check/2 RANKS 2 COMMAND on_ranks check)
 omnikern_add_mpi_test(NAME mpi/scaling RANKS 2 COMMAND scaling serial 10)
-set_tests_properties(mpi/scaling PROPERTIES PASS_REGULAR_EXPRESSION "\n\\| 10000 \\| [0-9]")
+set_tests_properties(mpi/scaling PROPERTIES PASS_REGULAR_EXPRESSION "\n\\| 10000 \\| [0-9]"
+                                            FAIL_REGULAR_EXPRESSION "nan|Sanitizer")
 
 # PoCL compiles slowly, so it gets the tests of graphs and a few more.
 if(POCL_ICD)
