@@ -137,7 +137,6 @@ static void print_panels(struct printer *printer, struct panel_tables *tables)
 /* A thread with little to load needs the loads of several steps under way to keep the memory busy. */
 static void print_steps(struct printer *printer)
 {
-    enum { FEW_COMPONENTS = 3 };
     const bool counts_lanes = has_groups(printer) && printer->variant->lanes_fold;
     const bool unrolls = has_groups(printer) && loop_components(printer->generation->loop) <= FEW_COMPONENTS;
     print_line(printer, "%s for (; step < stop; step += along) {",

@@ -84,6 +84,15 @@ static struct code lane_element(const struct printer *printer, int operand, int6
                                        : code_of("a%d_%" PRId64 "[%s]", operand, component, lane);
 }
 
+/* A reduction of one or two arrays mostly does so little at each point that the loop's counting would cost as
+ * much. */
+static bool is_light_fold(const struct printer *printer)
+{
+    const struct loop *loop = printer->generation->loop;
+    return loop->variant.folded_rank > 0 && loop->variant.block >= LONG_BLOCK &&
+           loop_components(loop) <= FEW_COMPONENTS;
+}
+
 static void print_lanes_function(struct printer *printer)
 {
     print_line(printer, "OMK_FLATTEN static inline void omk_lanes(");
@@ -109,7 +118,8 @@ static void print_lanes_function(struct printer *printer)
     printer->depth--;
     print_line(printer, "{");
     print_location(printer, LOOP_FILE, 1);
-    print_line(printer, "OMK_VECTORISE for (omk_i64 lane = 0; lane < count; lane++) {");
+    print_line(printer, "%s for (omk_i64 lane = 0; lane < count; lane++) {",
+               is_light_fold(printer) ? "OMK_VECTORISE_UNROLLED" : "OMK_VECTORISE");
     print_point(printer, lane_element);
     print_line(printer, "}");
     print_line(printer, "}");
@@ -222,15 +232,23 @@ static void print_passage(struct printer *printer, enum passage passage)
             print_after_lanes(printer, i, passage);
 }
 
+/* Blocks that are pieces of rows take turns, a part of each. Every lane still meets its points in order. */
 static void print_whole_blocks(struct printer *printer, enum passage passage)
 {
     const int last = printer->variant->rank - 1;
-    const int64_t lanes = passage == PASSAGE_STREAMED ? streamed_lanes(printer) : printer->variant->block;
+    const int64_t lanes = smaller(passage == PASSAGE_STREAMED ? streamed_lanes(printer) : LONG_BLOCK,
+                                  smaller(printer->variant->block, LONG_BLOCK));
     print_line(printer, "const omk_i64 lanes = %" PRId64 ", count = lanes, parts = OMK_BLOCK / lanes;",
                lanes);
     print_line(printer,
                "OMK_AROUND_LANES for (omk_u64 part = from * parts; part < (from + run) * parts; part++) {");
-    print_line(printer, "const omk_i64 i%d = part / parts, first = part %% parts * lanes;", last);
+    if (printer->variant->block > LONG_BLOCK)
+        print_line(printer,
+                   "const omk_i64 n = part - from * parts, i%d = from + n / (%d * parts) * %d + n %% %d, "
+                   "first = n / %d %% parts * lanes;",
+                   last, PLACES, PLACES, PLACES, PLACES);
+    else
+        print_line(printer, "const omk_i64 i%d = part / parts, first = part %% parts * lanes;", last);
     print_line(printer, "OMK_ONE_AT_A_TIME;");
     print_passage(printer, passage);
     print_line(printer, "}");
@@ -242,11 +260,12 @@ static void print_blocks(struct printer *printer)
     const int last = printer->variant->rank - 1;
     print_line(printer, "const omk_i64 from = i%d, start = %s;", last, code_affine(printer, "start").text);
     print_line(printer,
-               "const omk_i64 run = omk_whole_blocks(start, w->start_by%d, w->length, row_end - from);",
-               last);
+               "const omk_i64 run = omk_whole_blocks(start, w->start_by%d, w->length, row_end - from)%s;",
+               last, printer->variant->block > LONG_BLOCK ? code_of(" & -%d", PLACES).text : "");
     print_line(printer, "if (run == 0) {");
     print_line(printer, "const omk_i64 lanes = OMK_BLOCK, first = start < 0 ? -start : 0;");
-    print_line(printer, "const omk_i64 count = omk_least(w->length - start, lanes) - first;");
+    print_line(printer,
+               "const omk_i64 count = start < w->length ? omk_least(w->length - start, lanes) - first : 0;");
     print_passage(printer, PASSAGE_SHORT);
     print_line(printer, "} else if (w->streaming) {");
     print_whole_blocks(printer, PASSAGE_STREAMED);

@@ -3,9 +3,13 @@
 
 #include "codegen/printer.h"
 
-static void print_each_element(struct printer *printer, int operand, bool to_stage)
+/* Unrolled, a few loads become a vector without passing through memory. */
+static void print_each_element(struct printer *printer, int operand, bool to_stage, bool is_whole_block)
 {
-    print_line(printer, "OMK_ROLLED for (omk_i64 lane = 0; lane < count; lane++) {");
+    const bool is_short =
+        is_whole_block && printer->parameters[operand].components * printer->variant->block <= 16;
+    print_line(printer, "%s for (omk_i64 lane = 0; lane < count; lane++) {",
+               is_short && to_stage ? "OMK_UNROLLED" : "OMK_ROLLED");
     print_line(printer, "%s *const point = a%d + (%s);", code_element_type(printer, operand).text, operand,
                code_address(printer, operand, "(first + lane)").text);
     print_entry_of_point(printer, operand, "(first + lane)");
@@ -45,8 +49,10 @@ static void print_runs(struct printer *printer, int operand, bool to_stage)
 
 void print_staged_moves(struct printer *printer, int operand, bool to_stage, bool is_whole_block)
 {
-    const bool has_runs = form_of(printer, operand)->lanes >= LANES_RUNS;
-    (has_runs && is_whole_block ? print_runs : print_each_element)(printer, operand, to_stage);
+    if (form_of(printer, operand)->lanes >= LANES_RUNS && is_whole_block)
+        print_runs(printer, operand, to_stage);
+    else
+        print_each_element(printer, operand, to_stage, is_whole_block);
 }
 
 /* No processor can foresee what a map says. In runs, one point of each cache line is enough. */

@@ -18,7 +18,8 @@
 #include "codegen/matrix.h"
 #include "lang/signature.h"
 
-/* A loop that folds has an axis to fold over, even if the points have none. */
+/* A loop that folds may add an axis: where the points have none to fold over, or to read from several places.
+ */
 enum { MAX_NEST = OMK_MAX_RANK + 1 };
 
 enum operand_kind {
@@ -129,6 +130,9 @@ struct loop {
 
 /* Past this many components of a point, loads and stores are loops and a block is one point. */
 enum { MAX_UNROLLED_COMPONENTS = 256 };
+/* A core reads fastest from a few places at once. A block of over LONG_BLOCK points is a piece of a row, in a
+ * loop that folds over rows. */
+enum { PLACES = 4, LONG_BLOCK = 64, FEW_COMPONENTS = 3 };
 /* Compilers can themselves take apart packed points of up to this many components, of any size. */
 enum { MAX_INTERLEAVED_COMPONENTS = 4 };
 

@@ -36,13 +36,18 @@ struct code code_accumulator(const struct printer *printer, int operand, int64_t
 static const char *pragma_for_accumulators(const struct printer *printer)
 {
     const bool are_few = loop_components(printer->generation->loop) <= MAX_UNROLLED_COMPONENTS;
+    if (runs_on_host(printer->target))
+        return "OMK_VECTORISE";
     return !has_threads_as_lanes(printer->target) ? "" : are_few ? "OMK_UNROLLED" : "OMK_ROLLED";
 }
 
+/* The last component's row ends with the points, where a block may be much longer than they are. */
 static void print_each_accumulator(struct printer *printer, int operand)
 {
-    print_line(printer, "%s for (int k = 0; k < %" PRId64 "; k++) {", pragma_for_accumulators(printer),
-               printer->parameters[operand].components * row_length(printer));
+    const int64_t length = row_length(printer), count = printer->parameters[operand].components * length;
+    print_line(printer, "%s for (int k = 0; k < %" PRId64 "%s; k++) {", pragma_for_accumulators(printer),
+               length > LONG_BLOCK ? count - length : count,
+               length > LONG_BLOCK ? " + omk_least(w->length, OMK_BLOCK)" : "");
 }
 
 /* ---- Accumulating ---- */
@@ -135,7 +140,8 @@ static void print_tree_of_lanes(struct printer *printer, int operand)
     const int64_t length = row_length(printer);
     print_each_merge(printer, operand);
     for (int64_t half = length / 2; half > 0; half /= 2) {
-        print_line(printer, "for (int lane = 0; lane < %" PRId64 "; lane++) {", half);
+        print_line(printer, "%s for (int lane = 0; lane < %" PRId64 "; lane++) {",
+                   pragma_for_accumulators(printer), half);
         print_line(printer, "omk_total%d *const own = leaf%d + c * OMK_BLOCK + lane;", operand, operand);
         print_merge(printer, operand, "own", length, code_of("(own + %" PRId64 ")", half).text, length);
         print_line(printer, "}");

@@ -103,7 +103,7 @@ static void build_nest(struct call *call, const struct axes *axes)
     for (int at = 0; at < axes->count; at++) {
         const struct axis *axis = &axes->items[at];
         loop->items *= loop->extents[at] = axis->extent;
-        loop->lane.strides[at] = axis->counts_blocks ? loop->variant.block : 0;
+        loop->lane.strides[at] = axis->blocks * loop->variant.block;
         loop->number.strides[at] = axis->number;
         for (int i = 0; i < call->count; i++) {
             loop->operands[i].entry.strides[at] = axis->entries[i];
@@ -167,11 +167,9 @@ static void plan_prefetch(struct call *call)
     loop->variant.prefetches = call->target->dialect == DIALECT_HOST && loop->variant.block > 1;
     plan_mapped_prefetch(call);
     const int last = loop->variant.rank - 1;
-    const int64_t blocks = loop->variant.block > 64           ? 1
-                           : loop->variant.block > FULL_LANES ? 8
-                           : loop_components(loop) > 32       ? 2
-                                                              : 4;
+    const int64_t blocks = loop->variant.block > FULL_LANES ? 8 : loop_components(loop) > 32 ? 2 : 4;
     if (!loop->streaming || loop->items == 0 ||
+        (call->has_totals && loop_components(loop) <= FEW_COMPONENTS) ||
         (last == 0 && loop_components(loop) <= FEW_STREAMS && loop->variant.block > FULL_LANES))
         return;
     const bool by_rows = last > 0 && loop->extents[last] < 4 * blocks;

@@ -12,7 +12,8 @@ struct axis {
     int64_t extent;
     int64_t strides[OMK_MAX_ARGUMENTS], steps[OMK_MAX_ARGUMENTS], entries[OMK_MAX_ARGUMENTS];
     int64_t number; /* its stride among the points in C order */
-    bool counts_blocks, is_folded, holds_rows;
+    int64_t blocks; /* that a step along it moves by on the lane axis */
+    bool is_folded, holds_rows;
     double distance; /* about how many bytes all operands move by, with outputs counted twice */
 };
 

@@ -6,6 +6,8 @@
 enum {
     MAX_STAGED_COMPONENTS = 96, /* past this, moving them costs more than vectors gain */
     MAX_PACKED_COMPONENTS = 64,
+    FAR_PLACES = 256, /* blocks */
+    ROW_PIECE = 2048,
     POINTS_FOR_A_TREE = 256
 };
 
@@ -92,8 +94,8 @@ static int choose_leader(const struct call *call, const struct axis *lanes)
     return leader;
 }
 
-/* In a transposition, some array lies across the lanes. A block of one cache line then keeps few enough of
- * its lines in use that the next blocks, along the other axis, can finish them. 0 if there is none. */
+/* In a transposition, some array lies across the lanes. A block of a cache line or two then keeps few enough
+ * of its lines in use that the next blocks, along the other axis, can finish them. 0 if there is none. */
 static int block_for_crossing(const struct call *call, const struct axes *axes, const struct axis *lanes)
 {
     bool crosses = false;
@@ -111,7 +113,7 @@ static int block_for_crossing(const struct call *call, const struct axes *axes, 
         for (int at = 0; is_far && at < axes->count; at++)
             crosses |= magnitude(axes->items[at].strides[i]) == 1 && axes->items[at].extent >= FULL_LANES;
     }
-    return crosses ? (int)smaller(LINE / size, FULL_LANES) : 0;
+    return !crosses ? 0 : runs_on_host(call->target) ? FULL_LANES : (int)smaller(LINE / size, FULL_LANES);
 }
 
 /* Threads of a GPU need blocks only to follow tiles. On the host, long blocks cost less to start, but their
@@ -144,8 +146,8 @@ static int choose_block(const struct call *call, const struct axes *axes, const 
     if (has_tiles || wants_short || crossing)
         return has_tiles ? tile_width : crossing ? crossing : FULL_LANES;
     /* Each step of a fold then jumps to another row, so it should take a long piece of that. */
-    const bool jumps = call->has_totals && !lanes->is_folded && staged == 0 && components <= 4;
-    return jumps ? 512 : 64;
+    const bool jumps = call->has_totals && !lanes->is_folded && staged == 0 && components <= FEW_COMPONENTS;
+    return jumps ? ROW_PIECE : LONG_BLOCK;
 }
 
 /* How many lanes to leave empty in the first block, so that an output's later blocks start on cache lines. */
@@ -186,6 +188,34 @@ static void assign_lanes(struct call *call, int index, struct axis *axis, int64_
     axis->steps[index] = block * operand->position.lane_stride;
 }
 
+/* A fold of one or two arrays would otherwise read from too few places. */
+static bool wants_places(const struct call *call, const struct axes *axes)
+{
+    const struct loop *loop = &call->loop;
+    bool wants = call->target->dialect == DIALECT_HOST && loop->variant.lanes_fold &&
+                 loop->variant.block == LONG_BLOCK && axes->items[axes->count - 1].blocks > 0 &&
+                 loop_components(loop) <= FEW_COMPONENTS;
+    for (int i = 0; i < call->count; i++)
+        wants &= !loop->variant.forms[i].mapping;
+    return wants;
+}
+
+/* The last axis becomes two, and the inner one goes round the places. Far ones lie an odd number of blocks
+ * apart, for the caches' sake. A few blocks at the end have no points. A short axis is left in order. */
+static void split_into_places(const struct call *call, struct axes *axes)
+{
+    struct axis *along = &axes->items[axes->count - 1], *among = &axes->items[axes->count++];
+    const bool is_long = along->extent >= (int64_t)PLACES * LEAF_STEPS;
+    *among = *along;
+    among->extent = is_long ? PLACES : along->extent;
+    along->extent = is_long ? divide_up(along->extent, PLACES) | (along->extent >= FAR_PLACES) : 1;
+    among->blocks *= along->extent;
+    for (int i = 0; i < call->count; i++) {
+        among->strides[i] *= along->extent;
+        among->steps[i] *= along->extent;
+    }
+}
+
 void split_into_blocks(struct call *call, struct axes *axes)
 {
     struct loop *loop = &call->loop;
@@ -209,11 +239,13 @@ void split_into_blocks(struct call *call, struct axes *axes)
     loop->length = axis.extent;
     loop->lane.offset = -phase;
     axis.extent = divide_up(axis.extent + phase, block);
-    axis.counts_blocks = true;
+    axis.blocks = 1;
     /* A block that is a whole row goes outermost, so that the innermost loop has something to count. */
     axis.distance = axis.extent > 1 ? axis.distance * (double)smaller(block, loop->length) : INFINITY;
     remove_axis(axes, at);
     insert_axis(call, axes, &axis);
+    if (wants_places(call, axes))
+        split_into_places(call, axes);
     if (loop->matrix && loop->matrix->panel_count > 1 && !runs_on_host(call->target))
         axes->items[axes->count++] = (struct axis){.extent = loop->matrix->panel_count};
 }

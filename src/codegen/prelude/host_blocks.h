@@ -30,7 +30,8 @@ OMK_INLINE omk_i64 omk_whole_blocks(omk_i64 start, omk_i64 step, omk_i64 length,
 {
     if (start < 0 || length - start < OMK_BLOCK)
         return 0;
-    return step == 0 ? limit : omk_least((length - start) / OMK_BLOCK, limit);
+    const omk_i64 room = length - start - OMK_BLOCK;
+    return (limit - 1) * step <= room ? limit : room / step + 1;
 }
 
 /* The address is made as an integer, since it may lie past the array. */
