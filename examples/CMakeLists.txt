@@ -17,3 +17,5 @@ if(PNG_FOUND)
 else()
   message(NOTICE "libpng was not found, so the example kelvin-helmholtz will not be built")
 endif()
+
+add_subdirectory(navier-stokes)

@@ -4,5 +4,15 @@ foreach(device serial openmp)
   add_test(NAME examples/euler/${device} COMMAND test_euler ${device})
 endforeach()
 
-add_test(NAME examples/programs COMMAND ${Python3_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME examples/programs COMMAND ${Python3_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py)
 set_tests_properties(examples/programs PROPERTIES ENVIRONMENT OMNIKERN_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+add_executable(test_navier_stokes test_navier_stokes.c ${PROJECT_SOURCE_DIR}/examples/navier-stokes/ranks.c)
+target_link_libraries(test_navier_stokes PRIVATE navier_stokes_solver cmocka)
+add_test(NAME examples/navier-stokes COMMAND test_navier_stokes openmp)
+
+string(JOIN " " mpirun ${omnikern_mpirun})
+add_test(NAME examples/taylor-green
+         COMMAND ${Python3_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/test_taylor_green.py)
+set_tests_properties(examples/taylor-green PROPERTIES
+                     ENVIRONMENT "OMNIKERN_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};OMNIKERN_MPIRUN=${mpirun}")
