@@ -459,5 +459,6 @@ omk_status omk_cache_clear(void);
 #include <omnikern/blas.h>
 #include <omnikern/interop.h>
 #include <omnikern/lists.h>
+#include <omnikern/profile.h>
 
 #endif

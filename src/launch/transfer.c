@@ -23,11 +23,6 @@ static struct place place_of(const omk_array *array)
                           (size_t)array->layout.offset * omk_type_size(array->type), NULL};
 }
 
-static omk_status move_bytes(omk_queue *queue, struct place to, struct place from, size_t size)
-{
-    return size > 0 ? queue->device->backend->copy(queue->state, to, from, size) : OMK_OK;
-}
-
 static bool have_same_bytes(const omk_array *to, const omk_array *from)
 {
     const struct layout *a = &to->layout, *b = &from->layout;
@@ -50,7 +45,7 @@ omk_status array_copy(omk_queue *queue, omk_array *to, omk_array *from)
         return status;
     if (!queue->recorder && to->storage->device == queue->device && from->storage->device == queue->device &&
         have_same_bytes(to, from))
-        return move_bytes(queue, place_of(to), place_of(from), array_size(to));
+        return queue_copy(queue, place_of(to), place_of(from), array_size(to));
     return assign(queue, to, omk_arg_array(from));
 }
 
@@ -82,8 +77,8 @@ omk_status array_transfer(omk_queue *queue, enum direction direction, omk_array 
     const bool in_place = device->info.target.dialect == DIALECT_HOST && (uintptr_t)host % element == 0;
     const struct place host_place = {.host = host};
     if (!in_place && layout_is_dense(layout) && array_is_dense(array))
-        return direction == TO_ARRAY ? move_bytes(queue, place_of(array), host_place, array_size(array))
-                                     : move_bytes(queue, host_place, place_of(array), array_size(array));
+        return direction == TO_ARRAY ? queue_copy(queue, place_of(array), host_place, array_size(array))
+                                     : queue_copy(queue, host_place, place_of(array), array_size(array));
 
     const omk_buffer buffer = {
         .data = (char *)host + (size_t)layout->offset * element, .memory = OMK_HOST, .ownership = OMK_BORROW};
@@ -93,12 +88,12 @@ omk_status array_transfer(omk_queue *queue, enum direction direction, omk_array 
         return error_draft_status();
     const struct place staged = {.allocation = &other->storage->allocation};
     omk_status status = !in_place && direction == TO_ARRAY
-                            ? move_bytes(queue, staged, host_place, staged.allocation->size)
+                            ? queue_copy(queue, staged, host_place, staged.allocation->size)
                             : OMK_OK;
     if (status == OMK_OK)
         status = copy_towards(queue, direction, array, other);
     if (status == OMK_OK && !in_place && direction == TO_HOST)
-        status = move_bytes(queue, host_place, staged, staged.allocation->size);
+        status = queue_copy(queue, host_place, staged, staged.allocation->size);
     omk_release(other);
     return status;
 }

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/object.h"
 #include "runtime/program.h"
+#include "runtime/trace.h"
 
 static const struct option common_options[] = {
     {"precision", OPTION_CHOICE, "double|single", NULL,
@@ -28,6 +29,7 @@ struct options device_options(const omk_backend *backend)
 static void destroy_device(void *object)
 {
     omk_device *device = object;
+    trace_close_device(device);
     object_destroy(device->default_queue);
     if (device_take_fault(device) != OMK_OK)
         log_message(OMK_LOG_WARNING, "a device closed with a fault that no call had reported: %s",
@@ -76,6 +78,7 @@ static omk_device *open_with(const omk_backend *backend, const struct options *o
         omk_release(device);
         return NULL;
     }
+    trace_open_device();
     log_message(OMK_LOG_INFO, "opened %s:%d, %s", backend->name, device->info.ordinal, device->info.name);
     return device;
 }

@@ -15,6 +15,7 @@ struct omk_queue {
     omk_queue *next;
     struct recorder *_Atomic recorder; /* takes its work instead, or NULL; see launch/recorder.h */
     struct queue_blas *_Atomic blas;   /* counted; NULL until its first matrix product */
+    struct queue_clock *_Atomic clock; /* NULL until its work is timed; see trace.h */
 };
 
 struct compile_hook {
@@ -52,6 +53,8 @@ omk_device *device_open(const char *spec, configure_function *configure, void *c
 omk_queue *queue_new(omk_device *device, bool is_default);
 /* For a call that waits for the queue or moves host data: it fails while a graph is recorded. */
 omk_status queue_refuse_recording(const omk_queue *queue);
+/* The back end's copy, which the trace sees. The size may be 0. */
+omk_status queue_copy(omk_queue *queue, struct place to, struct place from, size_t size);
 omk_status queue_finish(omk_queue *queue);
 omk_status device_finish(omk_device *device);
 /* For a destructor, which has nobody to tell: keeps a drafted failure for the device's next finish. */

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "runtime/cache.h"
+#include "runtime/trace.h"
 
 struct entry {
     struct entry *next;
@@ -201,9 +202,13 @@ omk_status program_build(const struct program_key *key, const struct compilation
                          const char *label, void **program)
 {
     omk_compilation job = {.device = key->device, .input = compilation, .label = label};
+    const int64_t start = trace_clock();
     omk_status status = cache_key_of(&key->device->info.target, compilation, &job.key);
-    if (status == OMK_OK && !load_cached(&job))
+    const bool compiles = status == OMK_OK && !load_cached(&job);
+    if (compiles)
         status = obtain(&job);
+    if (trace_is_on)
+        trace_program(compiles ? "compile" : "load", label, start);
     text_free(&job.code);
     text_free(&job.outcome);
     return status == OMK_OK ? keep(key, job.loaded, program) : status;

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/object.h"
-#include "runtime/device.h"
+#include "runtime/trace.h"
 
 struct kept_fault {
     omk_status status;
@@ -47,6 +47,7 @@ static void destroy_queue(void *object)
             break;
         }
     pthread_mutex_unlock(&device->lock);
+    trace_close_queue(queue);
     if (queue->state && device->backend->queue_close)
         device->backend->queue_close(queue->state);
     if (queue->keeps_device)
@@ -85,11 +86,39 @@ omk_status queue_refuse_recording(const omk_queue *queue)
                : OMK_OK;
 }
 
+struct byte_copy {
+    struct place to, from;
+    size_t size;
+};
+
+static omk_status copy_bytes(omk_queue *queue, const void *context)
+{
+    const struct byte_copy *copy = context;
+    return queue->device->backend->copy(queue->state, copy->to, copy->from, copy->size);
+}
+
+omk_status queue_copy(omk_queue *queue, struct place to, struct place from, size_t size)
+{
+    const struct byte_copy copy = {to, from, size};
+    if (size == 0 || !trace_is_on)
+        return size > 0 ? copy_bytes(queue, &copy) : OMK_OK;
+    if (to.allocation && from.allocation)
+        return trace_work(queue, "copy", 2 * (int64_t)size, copy_bytes, &copy);
+    const omk_status status = trace_work(queue, to.allocation ? "copy from host" : "copy to host",
+                                         (int64_t)size, copy_bytes, &copy);
+    if (status == OMK_OK && !to.allocation)
+        trace_collect(queue);
+    return status;
+}
+
 omk_status queue_finish(omk_queue *queue)
 {
     const omk_backend *backend = queue->device->backend;
     const omk_status status = backend->finish ? backend->finish(queue->state) : OMK_OK;
-    return status == OMK_OK ? device_take_fault(queue->device) : status;
+    if (status != OMK_OK)
+        return status;
+    trace_collect(queue);
+    return device_take_fault(queue->device);
 }
 
 /* A fault on one queue does not excuse the others from finishing. */

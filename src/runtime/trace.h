@@ -15,7 +15,16 @@ omk_status trace_work(omk_queue *queue, const char *name, int64_t bytes,
 int64_t trace_clock(void);
 /* For the trace alone: a span on the calling thread's track. */
 void trace_span(const char *name, int64_t start, int64_t end);
+/* The same for making a program, until now. */
+void trace_program(const char *verb, const char *label, int64_t start);
 /* For the profile alone: one more call of that kernel. */
 void trace_count(const omk_device *device, const char *name, int64_t duration, int64_t bytes);
+
+/* Records the work that was timed on the queue. It waits for that, so call it when the host just has. */
+void trace_collect(omk_queue *queue);
+/* For constructors and destructors. A device is closed after its other queues, and before its default one. */
+void trace_open_device(void);
+void trace_close_device(omk_device *device);
+void trace_close_queue(omk_queue *queue);
 
 #endif
