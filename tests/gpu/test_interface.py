@@ -14,6 +14,22 @@ HEADERS = (
     else "#define __HIP_PLATFORM_AMD__\n#include <hip/hip_runtime_api.h>\n#include <hip/hiprtc.h>\n"
 )
 
+TABLES = {
+    "GPU_DRIVER_FUNCTIONS": "driver_api",
+    "GPU_GRAPH_FUNCTIONS": "driver_api",
+    "GPU_COMPILER_FUNCTIONS": "compiler_api",
+}
+
+# The members of a kernel node's parameters: ours, CUDA's and HIP's.
+NODE_MEMBERS = [
+    ("function", "func", "func"),
+    *((f"grid[{i}]", f"gridDim{axis.upper()}", f"gridDim.{axis}") for i, axis in enumerate("xyz")),
+    *((f"block[{i}]", f"blockDim{axis.upper()}", f"blockDim.{axis}") for i, axis in enumerate("xyz")),
+    ("shared_bytes", "sharedMemBytes", "sharedMemBytes"),
+    ("arguments", "kernelParams", "kernelParams"),
+    ("extra", "extra", "extra"),
+]
+
 # Two types agree if they are passed alike, and so do those that they point to, where ours says what that is.
 AGREEMENT = """
 template <class Ours, class Theirs> constexpr bool agree()
@@ -32,6 +48,8 @@ constexpr bool agree(R (*)(Ours...), S (*)(Theirs...))
         return agree<R, S>() && (agree<Ours, Theirs>() && ...);
     return false;
 }
+template <class R, class... Parameters>
+std::tuple_element_t<sizeof...(Parameters) - 1, std::tuple<Parameters...>> last_of(R (*)(Parameters...));
 """
 
 
@@ -46,9 +64,20 @@ def rows(api, table):
     return [[cell.strip(' "\n') for cell in row.split(",")[:4]] for row in text.split("@")[1:]]
 
 
+def claims_on_nodes():
+    """The vendor's struct is the one that the symbols take, whichever version that is."""
+    prefix, ours = ("cu", "cuda_kernel_node") if IS_CUDA else ("hip", "hip_kernel_node")
+    for symbol in "GraphAddKernelNode", "GraphExecKernelNodeSetParams":
+        theirs = f"std::remove_pointer_t<decltype(last_of({prefix}{symbol}))>"
+        yield f"sizeof({ours}) == sizeof({theirs})", f"the size for {symbol}"
+        for member, cuda, hip in NODE_MEMBERS:
+            other = cuda if IS_CUDA else hip
+            yield f"__builtin_offsetof({ours}, {member}) == __builtin_offsetof({theirs}, {other})", member
+
+
 def compare(api):
-    claims = []
-    for table, struct in ("GPU_DRIVER_FUNCTIONS", "driver_api"), ("GPU_COMPILER_FUNCTIONS", "compiler_api"):
+    claims = list(claims_on_nodes())
+    for table, struct in TABLES.items():
         for member, cuda, hip, _ in rows(api, table):
             symbol = cuda if IS_CUDA else hip
             if symbol.isidentifier():
@@ -63,7 +92,7 @@ def compare(api):
     assertions = "".join(f'static_assert({claim}, "{name} differs");\n' for claim, name in claims)
     source = f'extern "C" {{\n{preprocess(HEADERS + api + "}" + AGREEMENT + assertions)}'
     keywords = "_Bool bool", "_Alignas alignas", "restrict", "wchar_t c_wchar_t"
-    prefix = "#include <type_traits>\n" + "".join(f"#define {keyword}\n" for keyword in keywords)
+    prefix = "#include <tuple>\n#include <type_traits>\n" + "".join(f"#define {keyword}\n" for keyword in keywords)
     return run("g++", "-std=c++17", "-fsyntax-only", "-w", "-xc++", "-", text=prefix + source)
 
 
@@ -78,10 +107,13 @@ def test_the_comparison_notices_mistakes():
         .replace("(float *milliseconds", "(double *milliseconds")
         .replace("GPU_NOT_READY, 600", "GPU_NOT_READY, 601")
         .replace('"cuMemAlloc_v2"', '"cuMemAlloc"')
+        .replace("grid[3], block[3]", "block[3], grid[3]")
+        .replace("**extra, *function", "*function, **extra")
     )
     errors = errors_of(compare(wrong))
     for name in "MemGetInfo", "EventRecord", "EventElapsedTime", "GPU_NOT_READY":
         assert any(name in line and "failed" in line for line in errors.splitlines()), name
+    assert ("grid[0] differs" if IS_CUDA else "extra differs") in errors
     assert not IS_CUDA or "cuMemAlloc differs" in errors
 
 

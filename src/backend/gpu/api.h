@@ -81,6 +81,22 @@
        unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream, void **arguments,            \
        void **extra))
 
+/* A driver may lack these. CUDA's bare names take the first version of a node's parameters, which says all that
+ * is needed and which every driver exports; the names with _v2 came only with CUDA 12. */
+#define GPU_GRAPH_FUNCTIONS(X)                                                                               \
+    X(graph_create, "cuGraphCreate", "hipGraphCreate", int, (void **graph, unsigned flags))                  \
+    X(graph_destroy, "cuGraphDestroy", "hipGraphDestroy", int, (void *graph))                                \
+    X(add_kernel, "cuGraphAddKernelNode", "hipGraphAddKernelNode", int,                                      \
+      (void **node, void *graph, void *const *earlier, size_t count, const void *parameters))                \
+    X(cuda_add_join, "cuGraphAddEmptyNode", NULL, int,                                                       \
+      (void **node, void *graph, void *const *earlier, size_t count))                                        \
+    X(instantiate, "cuGraphInstantiateWithFlags", "hipGraphInstantiateWithFlags", int,                       \
+      (void **executable, void *graph, unsigned long long flags))                                            \
+    X(executable_change, "cuGraphExecKernelNodeSetParams", "hipGraphExecKernelNodeSetParams", int,           \
+      (void *executable, void *node, const void *parameters))                                                \
+    X(executable_launch, "cuGraphLaunch", "hipGraphLaunch", int, (void *executable, void *stream))           \
+    X(executable_destroy, "cuGraphExecDestroy", "hipGraphExecDestroy", int, (void *executable))
+
 #define GPU_COMPILER_FUNCTIONS(X)                                                                            \
     X(version, "nvrtcVersion", "hiprtcVersion", int, (int *major, int *minor))                               \
     X(error_name, "nvrtcGetErrorString", "hiprtcGetErrorString", const char *, (int error))                  \
@@ -155,10 +171,25 @@ enum {
 #define GPU_MEMBER(member, cuda, hip, result, parameters) result (*member) parameters;
 struct driver_api {
     GPU_DRIVER_FUNCTIONS(GPU_MEMBER)
+    GPU_GRAPH_FUNCTIONS(GPU_MEMBER)
 };
 struct compiler_api {
     GPU_COMPILER_FUNCTIONS(GPU_MEMBER)
 };
 /* clang-format on */
+
+/* The parameters of a graph's kernel node: CUDA_KERNEL_NODE_PARAMS_v1 and hipKernelNodeParams. */
+struct cuda_kernel_node {
+    void *function;
+    unsigned grid[3], block[3], shared_bytes;
+    void **arguments, **extra;
+};
+struct hip_kernel_node {
+    unsigned block[3];
+    void **extra, *function;
+    unsigned grid[3];
+    void **arguments;
+    unsigned shared_bytes;
+};
 
 #endif

@@ -12,6 +12,10 @@
 
 #define SYMBOL(member, cuda, hip, ...) {{cuda, hip}, offsetof(struct driver_api, member)},
 static const struct symbol driver_symbols[] = {GPU_DRIVER_FUNCTIONS(SYMBOL)};
+static const struct symbol graph_symbols[] = {GPU_GRAPH_FUNCTIONS(SYMBOL)};
+
+/* The graphs of HIP before 5.6 are unreliable, and at first took no function of a module. */
+enum { FIRST_HIP_WITH_GRAPHS = 50600000 };
 
 static const struct {
     const char *variable, *libraries[6], *remedy, *visibility;
@@ -88,8 +92,11 @@ static omk_status load(struct driver *driver)
     void *library =
         library_open(chosen && *chosen ? (const char *[]){chosen, NULL} : vendors[driver->vendor].libraries);
     if (library && bind_symbols(library, driver->vendor, driver_symbols, COUNT_OF(driver_symbols),
-                                &driver->api) == OMK_OK)
+                                &driver->api) == OMK_OK) {
+        driver->has_graphs = bind_symbols(library, driver->vendor, graph_symbols, COUNT_OF(graph_symbols),
+                                          &driver->api) == OMK_OK;
         return OMK_OK;
+    }
     return failure(OMK_UNAVAILABLE, "no driver: %s; %s, or give its library's path in %s", error_draft(),
                    vendors[driver->vendor].remedy, variable);
 }
@@ -118,6 +125,7 @@ static omk_status start(struct driver *driver)
                        vendors[driver->vendor].visibility);
     if (driver_check(driver, result, "start the driver") != OMK_OK)
         return failure(OMK_UNAVAILABLE, "%s; check %s", error_draft(), vendors[driver->vendor].visibility);
+    driver->has_graphs &= driver->vendor != VENDOR_HIP || driver->version >= FIRST_HIP_WITH_GRAPHS;
     return OMK_OK;
 }
 

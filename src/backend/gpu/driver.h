@@ -11,6 +11,7 @@ struct driver {
     enum vendor vendor;
     int version; /* for CUDA, 1000 * major + 10 * minor */
     int device_count;
+    bool has_graphs;
     struct driver_api api;
 };
 

@@ -227,6 +227,10 @@ static omk_status open_target(enum vendor vendor, const char *architecture, stru
                                                  .event_wait = gpu_event_wait,                              \
                                                  .elapsed = gpu_elapsed,                                    \
                                                  .event_free = gpu_event_free,                              \
+                                                 .sequence_new = gpu_sequence_new,                          \
+                                                 .sequence_change = gpu_sequence_change,                    \
+                                                 .sequence_run = gpu_sequence_run,                          \
+                                                 .sequence_free = gpu_sequence_free,                        \
                                                  .copy_peer = gpu_copy_peer,                                \
                                                  .native_queue = gpu_native_queue,                          \
                                                  .precede = gpu_precede,                                    \

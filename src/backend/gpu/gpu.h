@@ -76,6 +76,15 @@ void gpu_free(void *device, const struct allocation *allocation);
 void pool_trim(struct gpu *gpu);
 /* Empties the pools of all that have this GPU open, after the work that may use them. */
 void pool_relieve(const struct gpu *gpu);
+/* Sets `result` by context_call. A function that finds no memory gets a second try after pool_relieve. */
+#define call_with_relief(result, gpu, ...)                         \
+    do {                                                           \
+        (result) = context_call(&(gpu)->context, __VA_ARGS__);     \
+        if ((result) == GPU_OUT_OF_MEMORY) {                       \
+            pool_relieve(gpu);                                     \
+            (result) = context_call(&(gpu)->context, __VA_ARGS__); \
+        }                                                          \
+    } while (0)
 
 /* adopt.c */
 omk_status gpu_adopt(void *device, struct allocation *allocation);
@@ -91,5 +100,20 @@ size_t bytes_before_edge(enum vendor vendor, const void *address, size_t size);
 omk_status gpu_load(void *device, const void *code, size_t size, void **loaded);
 void gpu_unload(void *device, void *program);
 omk_status gpu_launch(void *state, void *program, const struct dispatch *dispatch);
+/* A dispatch as the driver takes it. The arguments point into the dispatch's buffers, and the last to `last`.
+ */
+struct kernel_call {
+    void *function;
+    unsigned blocks, block_threads;
+    void *arguments[MAX_BUFFERS + 1];
+};
+void kernel_call_prepare(struct kernel_call *call, const void *loaded, const struct dispatch *dispatch,
+                         const void *last);
+
+/* sequence.c */
+omk_status gpu_sequence_new(void *device, size_t count, const struct sequence_step *steps, void **made);
+omk_status gpu_sequence_change(void *state, size_t index, const struct sequence_step *step);
+omk_status gpu_sequence_run(void *queue_state, void *state);
+void gpu_sequence_free(void *state);
 
 #endif

@@ -20,11 +20,8 @@ struct program {
 static omk_status load_module(struct gpu *gpu, const void *code, void **module)
 {
     const struct driver *driver = gpu->context.driver;
-    int result = context_call(&gpu->context, module_load, module, code);
-    if (result == GPU_OUT_OF_MEMORY) {
-        pool_relieve(gpu);
-        result = context_call(&gpu->context, module_load, module, code);
-    }
+    int result;
+    call_with_relief(result, gpu, module_load, module, code);
     if (driver->vendor == VENDOR_CUDA && result == GPU_CUDA_PTX_TOO_NEW)
         return failure(
             OMK_UNAVAILABLE,
@@ -85,30 +82,33 @@ void gpu_unload(void *device, void *program)
     free(program);
 }
 
-/* `last` points to the value of the last argument. */
+void kernel_call_prepare(struct kernel_call *call, const void *loaded, const struct dispatch *dispatch,
+                         const void *last)
+{
+    const struct program *program = loaded;
+    for (int i = 0; i < dispatch->buffer_count; i++)
+        call->arguments[i] = (void *)&dispatch->buffers[i];
+    call->arguments[dispatch->buffer_count] = (void *)last;
+
+    const int64_t threads =
+        smaller(dispatch->items, max_grid_threads) * (dispatch->group ? dispatch->group : dispatch->lanes);
+    call->function = program->function;
+    call->block_threads = dispatch->group ? (unsigned)dispatch->group : program->block_threads;
+    call->blocks = (unsigned)divide_up(smaller(threads, max_grid_threads), call->block_threads);
+}
+
+/* A kernel's stack is allocated at its first launch. */
 static omk_status submit(struct gpu_queue *queue, const struct program *program,
                          const struct dispatch *dispatch, const void *last)
 {
-    void *arguments[MAX_BUFFERS + 1];
-    for (int i = 0; i < dispatch->buffer_count; i++)
-        arguments[i] = (void *)&dispatch->buffers[i];
-    arguments[dispatch->buffer_count] = (void *)last;
-
-    const unsigned block = dispatch->group ? (unsigned)dispatch->group : program->block_threads;
-    const int64_t threads =
-        smaller(dispatch->items, max_grid_threads) * (dispatch->group ? dispatch->group : dispatch->lanes);
-    const unsigned blocks = (unsigned)divide_up(smaller(threads, max_grid_threads), block);
-    const struct context *context = &queue->gpu->context;
-    int result = context_call(context, launch, program->function, blocks, 1, 1, block, 1, 1, 0, queue->stream,
-                              arguments, NULL);
-    /* A kernel's stack is allocated at its first launch. */
-    if (result == GPU_OUT_OF_MEMORY) {
-        pool_relieve(queue->gpu);
-        result = context_call(context, launch, program->function, blocks, 1, 1, block, 1, 1, 0, queue->stream,
-                              arguments, NULL);
-    }
+    struct kernel_call call;
+    int result;
+    kernel_call_prepare(&call, program, dispatch, last);
+    call_with_relief(result, queue->gpu, launch, call.function, call.blocks, 1, 1, call.block_threads, 1, 1,
+                     0, queue->stream, call.arguments, NULL);
     queue->submitted++;
-    return result == GPU_SUCCESS ? OMK_OK : driver_check(context->driver, result, "launch the kernel");
+    return result == GPU_SUCCESS ? OMK_OK
+                                 : driver_check(queue->gpu->context.driver, result, "launch the kernel");
 }
 
 /* The words pass through pinned memory, so that the host need not wait for the copy. */

@@ -7,7 +7,7 @@
 
 #define CONTROLS_SYMBOL "simulated_controls"
 
-enum kind { CONTEXT, MEMORY, STREAM, EVENT, MODULE, PROGRAM, BLAS_HANDLE, KIND_COUNT };
+enum kind { CONTEXT, MEMORY, STREAM, EVENT, MODULE, PROGRAM, BLAS_HANDLE, GRAPH, EXECUTABLE, KIND_COUNT };
 enum { MAX_DEVICES = 8 };
 
 struct census {
@@ -17,6 +17,7 @@ struct census {
     int mistakes;             /* calls that were refused as wrong, and faults in work that ran */
     /* Of the latest launch. The preference is 0 to 3, as both vendors number it. */
     int device, cache_preference, registers;
+    int nodes, edges; /* of the graph that was instantiated last */
 };
 
 struct controls {

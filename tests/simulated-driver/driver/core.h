@@ -49,6 +49,8 @@ extern const struct face {
     const char *shim;
     int version;
     bool has_contexts; /* without them every thread starts on device 0, and needs no initialisation */
+    /* An executable graph must outlive its runs, and keeps the arguments of every change until it ends. */
+    bool has_fragile_graphs;
     /* Has the real compiler fill in the outputs. */
     int (*compile)(struct program *program, int option_count, const char *const *options);
     /* Fills in the target and the kernels from the code, and says whether the devices can run it. */
@@ -155,6 +157,7 @@ enum { MAX_USES = 128 };
 /* Something that a stream does later. It is one block from calloc. */
 struct work {
     struct work *next;
+    size_t size;
     uintptr_t stream;
     uint64_t number;
     int device;
@@ -167,6 +170,8 @@ struct work {
 };
 
 void *work_new(size_t size, bool (*run)(struct work *work));
+/* NULL gives NULL. Work holds no pointer into itself. */
+struct work *work_copy(const struct work *work);
 void work_uses(struct work *work, const struct memory *memory);
 /* Takes over the work. Stream 0 is the current device's null stream. */
 enum outcome stream_submit(uintptr_t stream, struct work *work);
@@ -224,9 +229,29 @@ enum outcome module_unload(uintptr_t handle);
 enum outcome module_function(uintptr_t *function, uintptr_t handle, const char *name);
 enum outcome function_attribute(int *value, enum attribute attribute, uintptr_t handle);
 enum outcome function_prefer(uintptr_t handle, int preference);
-/* The shape is that of the grid, then that of a block. */
+/* The shape is that of the grid, then that of a block. The work has a copy of the arguments. */
+enum outcome launch_prepare(struct work **work, uintptr_t handle, const unsigned shape[6], unsigned shared,
+                            void **arguments);
 enum outcome launch(uintptr_t handle, const unsigned shape[6], unsigned shared, uintptr_t stream,
                     void **arguments);
+
+/* ---- Graphs (graph.c) ---- */
+
+struct kernel_node {
+    uintptr_t function;
+    unsigned shape[6], shared;
+    void **arguments, **extra;
+};
+
+enum outcome graph_create(uintptr_t *handle, unsigned flags);
+enum outcome graph_destroy(uintptr_t handle);
+/* Without a kernel the node only joins the earlier ones. */
+enum outcome graph_add(uintptr_t *node, uintptr_t handle, const uintptr_t *earlier, size_t count,
+                       const struct kernel_node *kernel);
+enum outcome graph_instantiate(uintptr_t *executable, uintptr_t handle, unsigned long long flags);
+enum outcome executable_change(uintptr_t handle, uintptr_t node, const struct kernel_node *kernel);
+enum outcome executable_launch(uintptr_t handle, uintptr_t stream);
+enum outcome executable_destroy(uintptr_t handle);
 
 /* ---- Blocks whose threads cooperate (block.c) ---- */
 

@@ -12,6 +12,14 @@
 EXPORT CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd);
 /* Older headers do not rename this one. */
 #undef cuDeviceGetUuid
+/* Every driver has these bare names too, with the first version of the parameters. */
+#undef cuGraphAddKernelNode
+#undef cuGraphExecKernelNodeSetParams
+EXPORT CUresult cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph,
+                                     const CUgraphNode *dependencies, size_t numDependencies,
+                                     const CUDA_KERNEL_NODE_PARAMS_v1 *nodeParams);
+EXPORT CUresult cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
+                                               const CUDA_KERNEL_NODE_PARAMS_v1 *nodeParams);
 
 #define NAMED(error) error, #error
 static const struct {
@@ -258,4 +266,57 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
     if (extra)
         give_up("packed arguments are not simulated");
     return API(launch((uintptr_t)f, shape, sharedMemBytes, (uintptr_t)hStream, kernelParams));
+}
+
+static struct kernel_node node_of(const CUDA_KERNEL_NODE_PARAMS_v1 *from)
+{
+    return (struct kernel_node){
+        (uintptr_t)from->func,
+        {from->gridDimX, from->gridDimY, from->gridDimZ, from->blockDimX, from->blockDimY, from->blockDimZ},
+        from->sharedMemBytes,
+        from->kernelParams,
+        from->extra};
+}
+
+CUresult cuGraphCreate(CUgraph *phGraph, unsigned flags)
+{
+    return API(graph_create((uintptr_t *)phGraph, flags));
+}
+CUresult cuGraphDestroy(CUgraph hGraph) { return API_RELEASE(graph_destroy((uintptr_t)hGraph)); }
+
+CUresult cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies,
+                              size_t numDependencies, const CUDA_KERNEL_NODE_PARAMS_v1 *nodeParams)
+{
+    const struct kernel_node kernel = node_of(nodeParams);
+    return API(graph_add((uintptr_t *)phGraphNode, (uintptr_t)hGraph, (const uintptr_t *)dependencies,
+                         numDependencies, &kernel));
+}
+
+CUresult cuGraphAddEmptyNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies,
+                             size_t numDependencies)
+{
+    return API(graph_add((uintptr_t *)phGraphNode, (uintptr_t)hGraph, (const uintptr_t *)dependencies,
+                         numDependencies, NULL));
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags)
+{
+    return API(graph_instantiate((uintptr_t *)phGraphExec, (uintptr_t)hGraph, flags));
+}
+
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
+                                        const CUDA_KERNEL_NODE_PARAMS_v1 *nodeParams)
+{
+    const struct kernel_node kernel = node_of(nodeParams);
+    return API(executable_change((uintptr_t)hGraphExec, (uintptr_t)hNode, &kernel));
+}
+
+CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
+{
+    return API(executable_launch((uintptr_t)hGraphExec, (uintptr_t)hStream));
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec hGraphExec)
+{
+    return API_RELEASE(executable_destroy((uintptr_t)hGraphExec));
 }

@@ -35,6 +35,8 @@ static const struct {
     [ILLEGAL_ADDRESS] = {NAMED(hipErrorIllegalAddress)},
 };
 
+enum { FIRST_WITH_MODULES_IN_GRAPHS = 50300000 };
+
 #define API(work) errors[CALL(work, INJECTED)].code
 #define API_RELEASE(work) errors[RELEASE(work, INJECTED)].code
 
@@ -233,4 +235,54 @@ hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned gridDimX, unsigned gr
     if (extra)
         give_up("packed arguments are not simulated");
     return API(launch((uintptr_t)f, shape, sharedMemBytes, (uintptr_t)stream, kernelParams));
+}
+
+static struct kernel_node node_of(const hipKernelNodeParams *from)
+{
+    const dim3 grid = from->gridDim, block = from->blockDim;
+    return (struct kernel_node){(uintptr_t)from->func,
+                                {grid.x, grid.y, grid.z, block.x, block.y, block.z},
+                                from->sharedMemBytes,
+                                from->kernelParams,
+                                from->extra};
+}
+
+hipError_t hipGraphCreate(hipGraph_t *pGraph, unsigned flags)
+{
+    return API(graph_create((uintptr_t *)pGraph, flags));
+}
+hipError_t hipGraphDestroy(hipGraph_t graph) { return API_RELEASE(graph_destroy((uintptr_t)graph)); }
+
+hipError_t hipGraphAddKernelNode(hipGraphNode_t *pGraphNode, hipGraph_t graph,
+                                 const hipGraphNode_t *pDependencies, size_t numDependencies,
+                                 const hipKernelNodeParams *pNodeParams)
+{
+    const struct kernel_node kernel = node_of(pNodeParams);
+    return API(settings.driver_version < FIRST_WITH_MODULES_IN_GRAPHS
+                   ? mistake(BAD_VALUE, "this version takes no function of a module")
+                   : graph_add((uintptr_t *)pGraphNode, (uintptr_t)graph, (const uintptr_t *)pDependencies,
+                               numDependencies, &kernel));
+}
+
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *pGraphExec, hipGraph_t graph,
+                                        unsigned long long flags)
+{
+    return API(graph_instantiate((uintptr_t *)pGraphExec, (uintptr_t)graph, flags));
+}
+
+hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t hGraphExec, hipGraphNode_t node,
+                                           const hipKernelNodeParams *pNodeParams)
+{
+    const struct kernel_node kernel = node_of(pNodeParams);
+    return API(executable_change((uintptr_t)hGraphExec, (uintptr_t)node, &kernel));
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t graphExec, hipStream_t stream)
+{
+    return API(executable_launch((uintptr_t)graphExec, (uintptr_t)stream));
+}
+
+hipError_t hipGraphExecDestroy(hipGraphExec_t graphExec)
+{
+    return API_RELEASE(executable_destroy((uintptr_t)graphExec));
 }

@@ -163,7 +163,8 @@ const struct face face = {
     .visible = "HIP_VISIBLE_DEVICES",
     .compiler = REAL_COMPILER,
     .shim = shim_hip,
-    .version = 50221153,
+    .version = 60032830,
+    .has_fragile_graphs = true,
     .compile = compile,
     .read_image = read_image,
 };

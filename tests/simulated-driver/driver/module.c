@@ -28,7 +28,6 @@ struct launch {
     struct work work;
     uintptr_t function;
     unsigned shape[6];
-    void *arguments[MAX_PARAMETERS];
     _Alignas(ARGUMENT_ALIGNMENT) char values[];
 };
 
@@ -191,9 +190,15 @@ static bool run_threads(const struct function *function, struct launch *launch)
 {
     static bool backwards;
     backwards = !backwards;
+    void *arguments[MAX_PARAMETERS];
+    char *value = launch->values;
+    for (int i = 0; i < function->kernel.parameter_count; i++) {
+        arguments[i] = value;
+        value += round_up(function->kernel.sizes[i], ARGUMENT_ALIGNMENT);
+    }
     if (function->cooperation.run_thread)
-        return blocks_run(&function->cooperation, launch->shape, launch->arguments, backwards);
-    function->run(launch->shape, launch->arguments, backwards);
+        return blocks_run(&function->cooperation, launch->shape, arguments, backwards);
+    function->run(launch->shape, arguments, backwards);
     return true;
 }
 
@@ -264,9 +269,9 @@ static void take_arguments(struct launch *launch, const struct kernel *kernel, v
 {
     char *value = launch->values;
     for (int i = 0; i < kernel->parameter_count; i++) {
-        launch->arguments[i] = memcpy(value, arguments[i], kernel->sizes[i]);
+        void *const *words = memcpy(value, arguments[i], kernel->sizes[i]);
         for (size_t word = 0; word < kernel->sizes[i] / sizeof(void *); word++) {
-            const struct memory *memory = memory_at(((void **)launch->arguments[i])[word]);
+            const struct memory *memory = memory_at(words[word]);
             if (memory && can_reach(context_current(), memory))
                 work_uses(&launch->work, memory);
         }
@@ -274,8 +279,8 @@ static void take_arguments(struct launch *launch, const struct kernel *kernel, v
     }
 }
 
-enum outcome launch(uintptr_t handle, const unsigned shape[6], unsigned shared, uintptr_t stream,
-                    void **arguments)
+enum outcome launch_prepare(struct work **work, uintptr_t handle, const unsigned shape[6], unsigned shared,
+                            void **arguments)
 {
     struct function *function;
     size_t size = sizeof(struct launch);
@@ -292,5 +297,14 @@ enum outcome launch(uintptr_t handle, const unsigned shape[6], unsigned shared, 
     census.cache_preference = function->cache_preference;
     census.registers = function->kernel.registers;
     trace("on device %d", settings.physical[census.device]);
-    return stream_submit(stream, &launch->work);
+    *work = &launch->work;
+    return SUCCESS;
+}
+
+enum outcome launch(uintptr_t handle, const unsigned shape[6], unsigned shared, uintptr_t stream,
+                    void **arguments)
+{
+    struct work *work = NULL;
+    const enum outcome outcome = launch_prepare(&work, handle, shape, shared, arguments);
+    return outcome == SUCCESS ? stream_submit(stream, work) : outcome;
 }

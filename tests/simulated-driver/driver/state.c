@@ -222,8 +222,9 @@ __attribute__((constructor)) static void read_settings(void)
 /* So every program that runs on this driver is also a test for leaks, and for errors that it ignored. */
 __attribute__((destructor)) static void check_at_exit(void)
 {
-    static const char *const names[KIND_COUNT] = {"contexts", "allocations",       "streams",     "events",
-                                                  "modules",  "compiler programs", "BLAS handles"};
+    static const char *const names[KIND_COUNT] = {"contexts",     "allocations", "streams",
+                                                  "events",       "modules",     "compiler programs",
+                                                  "BLAS handles", "graphs",      "executable graphs"};
     calling = "exit";
     for (int kind = 0; kind < KIND_COUNT; kind++)
         if (census.live[kind] > 0)

@@ -1,6 +1,7 @@
 /* Streams and events. Work runs as late as the documentation allows: only when something waits for it. A
  * missing wait therefore gives a wrong value every time, and not once in a thousand runs. */
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "core.h"
@@ -32,8 +33,14 @@ void *work_new(size_t size, bool (*run)(struct work *work))
     struct work *work = calloc(1, size);
     if (!work)
         give_up("out of memory");
+    work->size = size;
     work->run = run;
     return work;
+}
+
+struct work *work_copy(const struct work *work)
+{
+    return work ? memcpy(work_new(work->size, NULL), work, work->size) : NULL;
 }
 
 void work_uses(struct work *work, const struct memory *memory)
