@@ -13,6 +13,10 @@ static void print_each_element(struct printer *printer, int operand, bool to_sta
     print_line(printer, "%s *const point = a%d + (%s);", code_element_type(printer, operand).text, operand,
                code_address(printer, operand, "(first + lane)").text);
     print_entry_of_point(printer, operand, "(first + lane)");
+    if (to_stage && has_lines(form_of(printer, operand), &printer->parameters[operand]))
+        print_line(printer,
+                   "if (w->a%d_ahead) omk_prefetch(point, w->a%d_ahead, %" PRId64 " * sizeof *point);",
+                   operand, operand, printer->parameters[operand].components);
     for (int64_t c = 0; c < printer->parameters[operand].components; c++) {
         const struct code staged =
             code_of("stage%d[%" PRId64 " + lane]", operand, c * printer->variant->block);

@@ -15,6 +15,7 @@
 #include "base/fold.h"
 #include "base/target.h"
 #include "base/text.h"
+#include "base/type.h"
 #include "codegen/matrix.h"
 #include "lang/signature.h"
 
@@ -151,6 +152,12 @@ static inline bool reads_elements(const struct form *form, const struct paramete
     return form->fold ? !form->replaces : is_read(parameter);
 }
 static inline bool has_lane_strides(const struct form *form) { return form->lanes >= LANES_STRIDED; }
+/* Each point is a cache line or more by itself. */
+static inline bool has_lines(const struct form *form, const struct parameter *parameter)
+{
+    return form->mapping == MAPPED_NOT && form->components == COMPONENTS_DENSE &&
+           parameter->components * type_table[form->type].size >= 64;
+}
 /* Operands that have one give the launch's buffers, in their order. Their maps come after those. */
 static inline bool has_buffer(const struct form *form, int operand)
 {

@@ -131,11 +131,13 @@ static int choose_block(const struct call *call, const struct axes *axes, const 
     if (!runs_on_host(target))
         return has_tiles || target->is_processor ? tile_width : (int)larger(crossing, 1);
     int64_t staged = 0;
-    bool wants_short = components > 16;
+    bool wants_short = components > 16, has_far_lines = false;
     for (int i = 0; i < call->count; i++) {
         const enum lanes kind = uses_elements(call, i) ? classify_lanes(call, lanes, i) : LANES_SAME;
         const int64_t own = call->parameters[i].components;
         staged += kind >= LANES_PACKED ? own : 0;
+        has_far_lines |=
+            kind == LANES_STRIDED && has_lines(&call->loop.variant.forms[i], &call->parameters[i]);
         wants_short |= call->loop.variant.forms[i].kind == OPERAND_WHOLE ||
                        (kind >= LANES_STRIDED && call->loop.variant.forms[i].mapping) ||
                        (kind == LANES_PACKED && own > MAX_INTERLEAVED_COMPONENTS);
@@ -147,7 +149,7 @@ static int choose_block(const struct call *call, const struct axes *axes, const 
         return has_tiles ? tile_width : crossing ? crossing : FULL_LANES;
     /* Each step of a fold then jumps to another row, so it should take a long piece of that. */
     const bool jumps = call->has_totals && !lanes->is_folded && staged == 0 && components <= FEW_COMPONENTS;
-    return jumps ? ROW_PIECE : LONG_BLOCK;
+    return jumps ? ROW_PIECE : has_far_lines ? LONG_BLOCK / 2 : LONG_BLOCK;
 }
 
 /* How many lanes to leave empty in the first block, so that an output's later blocks start on cache lines. */

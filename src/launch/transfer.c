@@ -46,7 +46,9 @@ omk_status array_copy(omk_queue *queue, omk_array *to, omk_array *from)
     if (!queue->recorder && to->storage->device == queue->device && from->storage->device == queue->device &&
         have_same_bytes(to, from))
         return queue_copy(queue, place_of(to), place_of(from), array_size(to));
-    return assign(queue, to, omk_arg_array(from));
+    struct grouping grouping;
+    return find_grouping(queue, to, from, &grouping) ? copy_in_groups(queue, &grouping, to, from)
+                                                     : assign(queue, to, omk_arg_array(from));
 }
 
 omk_status omk_fill(omk_queue *queue, omk_array *array, omk_arg value)

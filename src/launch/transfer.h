@@ -10,4 +10,14 @@
 omk_status array_transfer(omk_queue *queue, enum direction direction, omk_array *array, void *host,
                           const struct layout *layout);
 
+/* rearrange.c: a large copy between arrays that lie along different axes, with `count` elements along `axis`
+ * as one point. Neither array is a bank. */
+struct grouping {
+    int axis;
+    int64_t count;
+};
+bool find_grouping(const omk_queue *queue, const omk_array *to, const omk_array *from,
+                   struct grouping *grouping);
+omk_status copy_in_groups(omk_queue *queue, const struct grouping *grouping, omk_array *to, omk_array *from);
+
 #endif

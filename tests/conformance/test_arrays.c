@@ -200,3 +200,20 @@ TEST(a_buffer_that_is_refused_stays_the_callers)
     assert_not_made(wrap(buffer, OMK_SHAPE(2), NULL), OMK_INVALID, "NULL");
     assert_int_equal(calls, 0);
 }
+
+TEST(large_copies_between_layouts_keep_every_element)
+{
+    enum { ROWS = 403, COLUMNS = 341, POINTS = 27001 };
+    omk_array *transposed = zeros(OMK_SHAPE(COLUMNS, ROWS), NULL);
+    assert_ok(omk_copy(queue, transposed,
+                       keep(omk_permute(counting(OMK_SHAPE(ROWS, COLUMNS), NULL), OMK_AXES(1, 0)))));
+    assert_each(transposed, i, i % ROWS * COLUMNS + i / ROWS);
+
+    int64_t *backwards = zeroed(POINTS, sizeof *backwards);
+    for (int i = 0; i < POINTS; i++)
+        backwards[i] = POINTS - 1 - i;
+    omk_array *tiled = counting(OMK_SHAPE(POINTS, 5), TILED), *dense = zeros(OMK_SHAPE(POINTS, 5), NULL);
+    assert_ok(omk_copy(queue, dense, keep(omk_indexed(tiled, POINTS, 1, backwards))));
+    assert_each(dense, i, backwards[i / 5] * 5 + i % 5);
+    assert_each(tiled, i, i);
+}
