@@ -273,10 +273,12 @@ omk_status loans_unmap(omk_queue *queue, const omk_array *handle)
     return status;
 }
 
-static omk_status upload_and_finish(omk_queue *queue, const struct mapping *mapping)
+/* A release cannot be refused, so this goes past any graph that the queue is recording. */
+static omk_status upload_and_finish(const omk_queue *queue, const struct mapping *mapping)
 {
-    const omk_status status = synchronise(queue, TO_ARRAY, mapping);
-    return status == OMK_OK ? queue_finish(queue) : status;
+    omk_queue direct = {.identity = queue->identity, .device = queue->device, .state = queue->state};
+    const omk_status status = synchronise(&direct, TO_ARRAY, mapping);
+    return status == OMK_OK ? queue_finish(&direct) : status;
 }
 
 void loans_abandon(const omk_array *handle)
@@ -294,7 +296,7 @@ void loans_abandon(const omk_array *handle)
 
 omk_status loans_begin_export(const omk_array *array)
 {
-    struct loans *loans = lock_loans(array->storage);
+    struct loans *loans = storage_provide(array->storage) == OMK_OK ? lock_loans(array->storage) : NULL;
     if (!loans)
         return error_draft_status();
     const omk_status status = admit(loans, array, array->read_only ? OMK_READ : OMK_READ_WRITE);

@@ -42,6 +42,8 @@ static omk_status copy_values(omk_array *array, const struct source *source)
     if (array_count(array) == 0)
         return OMK_OK;
     omk_queue *queue = source->device->default_queue;
+    if (queue_refuse_recording(queue) != OMK_OK || array_use_as("the copy", array, OMK_WRITE) != OMK_OK)
+        return error_draft_status();
     const int64_t before = source->layout.offset * array_element_size(array);
     const omk_status status =
         source->place == ON_HOST
