@@ -81,12 +81,14 @@ static int64_t tiled_extent(const struct layout *layout)
     return layout->tiling.axis < 0 ? 0 : layout->shape[layout->tiling.axis];
 }
 
-/* The whole's last tile may lack lanes. It counts all the same if the part's lacks those too. */
+/* The whole's last tile may lack lanes. It counts all the same if the part's lacks those too, and their
+ * lanes line up. */
 static int64_t count_usable_tiles(const struct layout *whole, const struct layout *part)
 {
     const int64_t width = larger(whole->tiling.width, 1), lanes = tiled_extent(part) % width;
-    const bool lacks_the_same =
-        part->tiling.stride == whole->tiling.stride && lanes > 0 && lanes <= tiled_extent(whole) % width;
+    const bool lacks_the_same = part->tiling.stride == whole->tiling.stride &&
+                                (part->offset - whole->offset) % width == 0 && lanes > 0 &&
+                                lanes <= tiled_extent(whole) % width;
     return tiled_extent(whole) / width + lacks_the_same;
 }
 

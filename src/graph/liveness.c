@@ -53,6 +53,19 @@ struct cover {
     int64_t elements;
 };
 
+/* An argmin's view repeats each element along an axis that does not move. */
+static int64_t count_elements(const omk_array *view)
+{
+    const struct layout *layout = &view->layout;
+    int64_t count = 1;
+    for (int axis = 0; axis < layout->rank; axis++) {
+        const bool moves = layout->strides[axis] != 0 || axis == layout->tiling.axis ||
+                           (view->map && view->entries.strides[axis] != 0);
+        count *= moves ? layout->shape[axis] : smaller(layout->shape[axis], 1);
+    }
+    return count;
+}
+
 /* True once all of the whole is covered. */
 static bool add_to_cover(struct cover *cover, const omk_array *view)
 {
@@ -64,8 +77,8 @@ static bool add_to_cover(struct cover *cover, const omk_array *view)
         if (arrays_overlap(cover->parts[i], view))
             return false;
     cover->parts[cover->count++] = view;
-    cover->elements += array_count(view);
-    return cover->elements == array_count(cover->whole);
+    cover->elements += count_elements(view);
+    return cover->elements == count_elements(cover->whole);
 }
 
 static bool is_within_a_part(const struct cover *cover, const omk_array *view)
