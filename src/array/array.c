@@ -156,6 +156,16 @@ omk_status storage_provide(struct storage *storage)
     return status == OMK_OK ? status : failure(status, "is temporary, and gets no memory: %s", error_draft());
 }
 
+_Atomic uint64_t storages_made_known;
+
+void storage_make_known(struct storage *storage)
+{
+    if (!storage->is_known) {
+        storage->is_known = true;
+        storages_made_known++;
+    }
+}
+
 omk_status check_type_and_shape(omk_type type, int rank, const int64_t *shape)
 {
     if (!type_is_valid(type))
@@ -249,6 +259,7 @@ static omk_array *wrap_with(adopt_function *adopt, omk_device *device, const omk
     const bool frees = buffer->ownership == OMK_OWN && !buffer->release;
     storage->allocation = allocation;
     storage->wrapped = true;
+    storage->is_known = true;
     storage->is_exposed = true;
     storage->is_borrowed = buffer->ownership == OMK_BORROW;
     storage->given = buffer->data;
@@ -309,6 +320,8 @@ void *omk_array_data(const omk_array *array)
     void *address = array_address(array);
     if (address && !array->storage->allocation.handle)
         return report(__func__, array_use_as("the array", array, OMK_READ)), NULL;
+    if (address)
+        storage_make_known(array->storage);
     if (address && !array->read_only)
         array->storage->is_exposed = true;
     return address;

@@ -15,7 +15,8 @@ struct storage {
     bool is_temporary;
     _Atomic bool is_pending; /* a temporary that has no memory yet */
     void *given;             /* the data of the buffer that was wrapped */
-    _Atomic bool is_exposed; /* others know its address, and may write without a word */
+    _Atomic bool is_known;   /* others have its address, and may use it under another name */
+    _Atomic bool is_exposed; /* they may also write without a word */
     void (*release)(void *user);
     void *user;
     struct loans *_Atomic loans; /* NULL until the host is lent some of it, or takes it back */
@@ -96,6 +97,9 @@ omk_array *array_allocate_as(omk_device *device, omk_type type, const struct lay
                              omk_memory memory, const struct options *options);
 /* Gives a temporary its memory, unless it has that. */
 omk_status storage_provide(struct storage *storage);
+/* Its address is given out. The count of storages that this has happened to tells graphs to look again. */
+void storage_make_known(struct storage *storage);
+extern _Atomic uint64_t storages_made_known;
 /* A copy of `model` with an identity of its own, which retains its storage, map and selection. It takes over
  * the members, also on failure. */
 omk_array *array_from_model(const omk_array *model);
@@ -149,6 +153,8 @@ static inline bool array_is_dense(const omk_array *array)
 /* overlap.c. Both are exact, except that a search which would take long, or finds no memory, answers true. */
 bool arrays_overlap(const omk_array *a, const omk_array *b);
 bool array_overlaps_itself(const omk_array *array);
+/* Whether two have any memory in common. */
+bool storages_overlap(const struct storage *a, const struct storage *b);
 /* contain.c: whether each element of `part` is one of `whole`. It may answer false where that is hard to see.
  */
 bool array_contains(const omk_array *whole, const omk_array *part);

@@ -302,6 +302,7 @@ omk_status loans_begin_export(const omk_array *array)
     const omk_status status = admit(loans, array, array->read_only ? OMK_READ : OMK_READ_WRITE);
     if (status == OMK_OK) {
         loans->exports++;
+        storage_make_known(array->storage);
         array->storage->allocation.was_exported = true;
         if (!array->read_only)
             array->storage->is_exposed = true;

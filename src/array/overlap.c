@@ -55,14 +55,19 @@ static bool ask(const struct footprint *footprints, int count)
 
 /* Separate wraps may cover the same memory, so storages are compared by the vendor's buffer, or by address.
  */
-static bool find_distance(const omk_array *a, const omk_array *b, int64_t *bytes)
+static bool find_distance(const struct storage *a, const struct storage *b, int64_t *bytes)
 {
-    const struct allocation *first = &a->storage->allocation, *second = &b->storage->allocation;
+    const struct allocation *first = &a->allocation, *second = &b->allocation;
     const bool is_one_buffer = first == second || (first->native && first->native == second->native);
     const int64_t distance = (int64_t)((uintptr_t)second->address - (uintptr_t)first->address);
     *bytes = is_one_buffer ? 0 : distance;
     return is_one_buffer || (first->address && second->address && -(int64_t)second->size < distance &&
                              distance < (int64_t)first->size);
+}
+
+bool storages_overlap(const struct storage *a, const struct storage *b)
+{
+    return find_distance(a, b, &(int64_t){0});
 }
 
 /* An axis that repeats its elements adds nothing to compare. */
@@ -81,7 +86,7 @@ static struct footprint place_footprint(const omk_array *array, int64_t size, in
 bool arrays_overlap(const omk_array *a, const omk_array *b)
 {
     int64_t distance;
-    if (!find_distance(a, b, &distance) || array_count(a) == 0 || array_count(b) == 0)
+    if (!find_distance(a->storage, b->storage, &distance) || array_count(a) == 0 || array_count(b) == 0)
         return false;
     /* Elements are aligned to their sizes, so the smaller size is a unit for everything. */
     const int64_t unit = smaller(array_element_size(a), array_element_size(b));
@@ -116,7 +121,7 @@ bool array_overlaps_itself(const omk_array *array)
 bool arrays_coincide(const omk_array *a, const omk_array *b)
 {
     int64_t distance;
-    if (a->type != b->type || !a->map != !b->map || !find_distance(a, b, &distance))
+    if (a->type != b->type || !a->map != !b->map || !find_distance(a->storage, b->storage, &distance))
         return false;
     struct layout moved = b->layout;
     moved.offset += distance / array_element_size(b);

@@ -37,6 +37,12 @@ omk_status node_read_variables(struct node *node, const omk_queue *queue);
 const char *node_name(const struct node *node);
 void node_free(struct node *node);
 
+/* NULL for another kind of argument. */
+static inline omk_array *node_array(const struct node *node, int index)
+{
+    return node->args[index].kind == ARGUMENT_ARRAY ? argument_pointer(&node->args[index]) : NULL;
+}
+
 struct omk_graph {
     struct recorder recorder; /* it is its queue's until the recording ends */
     omk_device *device;
@@ -59,6 +65,8 @@ struct omk_graph {
     LIST_OF(struct schedule *) schedules;
     LIST_OF(struct replay *) replays; /* the latest first */
     struct text key;
+    uint64_t seen_made_known; /* storages_made_known, when its known arrays were counted */
+    int64_t known_arrays;
     unsigned char *scratch;
     size_t scratch_size; /* of each thread */
 };
@@ -77,5 +85,7 @@ omk_status graph_lock(omk_graph *graph);
 /* pattern.c: appends what a schedule depends on. */
 omk_status write_pattern(const omk_graph *graph, struct text *key);
 void write_instances(const omk_graph *graph, struct text *key);
+/* Over all members of its banks too, so that it only grows. */
+int64_t count_known_arrays(const omk_graph *graph);
 
 #endif

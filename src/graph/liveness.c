@@ -101,7 +101,7 @@ bool is_needed_after(const struct planner *planner, const struct touch *touch, i
 {
     const struct storage *storage = touch->array->storage;
     struct cover cover = {.whole = touch->array};
-    if (storage->wrapped || storage->is_exposed)
+    if (storage->is_known)
         return true;
     for (int at = touch->place + 1; at < touch->place + HORIZON; at++) {
         const struct moment *moment = moment_at(planner, touch, at);

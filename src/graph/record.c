@@ -190,9 +190,8 @@ static omk_status note_node(omk_graph *graph, int index)
     *varying = index;
     omk_status status = OMK_OK;
     for (int i = 0; i < node->count && status == OMK_OK; i++)
-        if (node->args[i].kind == ARGUMENT_ARRAY &&
-            ((omk_array *)argument_pointer(&node->args[i]))->selection)
-            status = note_bank(graph, argument_pointer(&node->args[i]));
+        if (node_array(node, i) && node_array(node, i)->selection)
+            status = note_bank(graph, node_array(node, i));
     return status;
 }
 

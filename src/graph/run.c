@@ -113,8 +113,22 @@ static omk_status write_key(omk_graph *graph, const omk_queue *queue)
     return text_status(&graph->key);
 }
 
+/* A schedule may leave out stores to an array whose address has since been given out. */
+static void forget_outdated_schedules(omk_graph *graph)
+{
+    const uint64_t made_known = storages_made_known;
+    if (made_known == graph->seen_made_known && graph->schedules.count > 0)
+        return;
+    const int64_t known_arrays = count_known_arrays(graph);
+    if (known_arrays != graph->known_arrays)
+        forget_schedules(graph);
+    graph->seen_made_known = made_known;
+    graph->known_arrays = known_arrays;
+}
+
 omk_status graph_find_replay(omk_graph *graph, omk_queue *queue, struct replay **replay)
 {
+    forget_outdated_schedules(graph);
     omk_status status = write_key(graph, queue);
     int at = 0;
     while (status == OMK_OK && at < graph->replays.count &&

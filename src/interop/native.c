@@ -25,6 +25,7 @@ static omk_status describe(omk_queue *queue, const omk_array *array, omk_native_
         void *start = allocation->address;
         if (backend->native_memory && backend->native_memory(queue->state, allocation, &start) != OMK_OK)
             return error_draft_status();
+        storage_make_known(array->storage);
         found.data = allocation->native ? start : (char *)start + offset;
         found.offset = allocation->native ? offset : 0;
     }
