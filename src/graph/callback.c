@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/object.h"
-#include "launch/launch.h"
+#include "graph/graph.h"
 
 struct callback {
     struct task task;
@@ -30,7 +30,7 @@ static omk_status list_uses(size_t count, const omk_arg *arrays, struct use *use
             return failure(OMK_INVALID, "lists the arrays that the callback uses, and item %zu is no array",
                            i + 1);
         omk_array *array = argument_pointer(&arrays[i]);
-        uses[i] = (struct use){array, array_current(array)->read_only ? OMK_READ : OMK_READ_WRITE};
+        uses[i] = (struct use){array, callback_access(array_current(array))};
     }
     return OMK_OK;
 }

@@ -71,6 +71,12 @@ struct omk_graph {
     size_t scratch_size; /* of each thread */
 };
 
+/* Among a bank's members some may be read-only. */
+static inline omk_access callback_access(const omk_array *member)
+{
+    return member->read_only ? OMK_READ : OMK_READ_WRITE;
+}
+
 extern const struct option graph_options[], describe_options[];
 
 /* record.c */

@@ -74,7 +74,9 @@ omk_status job_of_node(struct planner *planner, int index, struct job *job)
             return OMK_NO_MEMORY;
         *touch = (struct touch){.node = index, .argument = i, .point_rank = -1};
         touch->array = touch_array(planner->graph, touch);
-        touch->access = is_launch ? OMK_READ : node->accesses[i];
+        touch->access = is_launch                              ? OMK_READ
+                        : job_is_callback(planner->graph, job) ? callback_access(touch->array)
+                                                               : node->accesses[i];
     }
     return is_launch ? job_survey(planner, job) : OMK_OK;
 }

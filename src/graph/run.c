@@ -162,17 +162,27 @@ static omk_status run_sequence(omk_queue *queue, struct replay *replay, const st
             return status;
         action->has_changed = false;
     }
+    work_given++;
     return backend->sequence_run(queue->state, segment->sequence);
+}
+
+/* The schedule knows nothing of work that callbacks give to the queue, so the next one waits for that. */
+static omk_status run_task_segment(omk_queue *queue, const struct segment *segment, bool *has_unplanned_work)
+{
+    if (!segment->task->is_host_work)
+        return run_task(queue, segment->task, segment->arrays);
+    omk_status status = segment->waits || *has_unplanned_work ? queue_finish(queue) : OMK_OK;
+    const uint64_t before = work_given;
+    if (status == OMK_OK)
+        status = run_task(queue, segment->task, segment->arrays);
+    *has_unplanned_work = work_given != before;
+    return status;
 }
 
 /* A trace needs each launch by itself, to time it. */
 static omk_status run_segment(omk_queue *queue, struct replay *replay, struct segment *segment)
 {
     omk_status status = OMK_OK;
-    if (segment->task) {
-        status = segment->waits ? queue_finish(queue) : OMK_OK;
-        return status == OMK_OK ? run_task(queue, segment->task, segment->arrays) : status;
-    }
     if (replay->graph->fuses && queue->device->backend->host)
         return execute_on_host(replay, segment), OMK_OK;
     if (segment->sequence && !trace_is_on)
@@ -201,11 +211,13 @@ static omk_status run(omk_graph *graph, omk_queue *queue)
     omk_status status = graph_find_replay(graph, queue, &replay);
     if (status != OMK_OK || (status = announce(replay, 0, replay->uses.count)) != OMK_OK)
         return status;
+    bool has_unplanned_work = false;
     for (int s = 0; s < replay->segments.count && status == OMK_OK; s++) {
         struct segment *segment = &replay->segments.items[s];
         status = s > 0 ? announce(replay, segment[-1].end_of_uses, segment->end_of_uses) : OMK_OK;
         if (status == OMK_OK)
-            status = run_segment(queue, replay, segment);
+            status = segment->task ? run_task_segment(queue, segment, &has_unplanned_work)
+                                   : run_segment(queue, replay, segment);
     }
     return status;
 }

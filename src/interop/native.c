@@ -42,6 +42,7 @@ static omk_status announce(omk_queue *queue, const omk_array *array, omk_access 
         status = check_strided(queue, array);
     if (status == OMK_OK)
         status = array_use_as("the array", array, access);
+    work_given++;
     if (status == OMK_OK && !queue->device->backend->native_queue)
         status = queue_finish(queue);
     return status == OMK_OK ? describe(queue, array, native) : status;

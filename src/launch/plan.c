@@ -213,6 +213,7 @@ static omk_status dispatch(omk_queue *queue, const void *context)
 
 omk_status plan_run(omk_queue *queue, const struct plan *plan)
 {
+    work_given++;
     return trace_is_on ? trace_work(queue, plan->name, plan->dispatch.bytes, dispatch, plan)
                        : dispatch(queue, plan);
 }

@@ -26,6 +26,7 @@ static omk_status do_errand(omk_queue *queue, const void *context)
 
 omk_status run_task(omk_queue *queue, const struct task *task, omk_array *const *arrays)
 {
+    work_given += !task->is_host_work;
     if (trace_is_on && !task->is_host_work)
         return trace_work(queue, task->name, 0, do_errand, &(struct errand){task, arrays});
     const int64_t start = trace_is_on ? trace_clock() : 0;

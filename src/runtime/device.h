@@ -50,6 +50,9 @@ typedef omk_status configure_function(const omk_backend *backend, struct options
 /* omk_open with a draft for its failure. `configure` may be NULL. */
 omk_device *device_open(const char *spec, configure_function *configure, void *context);
 
+/* It grows when this thread gives any queue work that may run later, so a graph sees what a callback did. */
+extern _Thread_local uint64_t work_given;
+
 omk_queue *queue_new(omk_device *device, bool is_default);
 /* For a call that waits for the queue or moves host data: it fails while a graph is recorded. */
 omk_status queue_refuse_recording(const omk_queue *queue);

@@ -7,6 +7,8 @@
 #include "base/object.h"
 #include "runtime/trace.h"
 
+_Thread_local uint64_t work_given;
+
 struct kept_fault {
     omk_status status;
     char message[];
@@ -100,6 +102,7 @@ static omk_status copy_bytes(omk_queue *queue, const void *context)
 omk_status queue_copy(omk_queue *queue, struct place to, struct place from, size_t size)
 {
     const struct byte_copy copy = {to, from, size};
+    work_given += to.allocation != NULL;
     if (size == 0 || !trace_is_on)
         return size > 0 ? copy_bytes(queue, &copy) : OMK_OK;
     if (to.allocation && from.allocation)
