@@ -127,16 +127,20 @@ static omk_status deliver(const struct ranks *ranks, const struct mail *out, str
                     in->starts, MPI_INT, ranks->communicator);
 }
 
-/* Either may be NULL, at the end of its list. */
+static omk_status refuse_unwanted(const struct notice *sent)
+{
+    return fail(OMK_INVALID, "rank %d sends %d of %s with tag %d, but no neighbour here receives them",
+                sent->sender, sent->count, omk_type_name((omk_type)sent->type), sent->tag);
+}
+
+/* `sent` is NULL past the last notice. */
 static omk_status check_pair(const struct notice *sent, const struct message *receive)
 {
     const int order = !sent                           ? 1
-                      : !receive                      ? -1
                       : sent->sender != receive->rank ? order_of(sent->sender, receive->rank)
                                                       : order_of(sent->tag, receive->tag);
     if (order < 0)
-        return fail(OMK_INVALID, "rank %d sends %d of %s with tag %d, but no neighbour here receives them",
-                    sent->sender, sent->count, omk_type_name((omk_type)sent->type), sent->tag);
+        return refuse_unwanted(sent);
     const struct stage *stage = &receive->stage;
     if (order == 0 && sent->count == stage->count && sent->type == (int)stage->type)
         return OMK_OK;
@@ -150,11 +154,10 @@ static omk_status check_pair(const struct notice *sent, const struct message *re
 
 static omk_status check_notices(const struct mail *in, const struct messages *receives)
 {
-    omk_status status = OMK_OK;
-    for (int i = 0; status == OMK_OK && (i < in->total || i < receives->count); i++)
-        status = check_pair(i < in->total ? &in->notices[i] : NULL,
-                            i < receives->count ? &receives->items[i] : NULL);
-    return status;
+    for (int i = 0; i < receives->count; i++)
+        if (check_pair(i < in->total ? &in->notices[i] : NULL, &receives->items[i]) != OMK_OK)
+            return OMK_INVALID;
+    return in->total > receives->count ? refuse_unwanted(&in->notices[receives->count]) : OMK_OK;
 }
 
 omk_status messages_compare(const struct ranks *ranks, const struct messages *sends,

@@ -36,7 +36,9 @@ static omk_status check_distinct(omk_array *array)
     const omk_status status = source ? OMK_OK : omk_last_status();
     omk_release(source);
     omk_release(kernel);
-    return status == OMK_OK ? status : fail(status, "the array cannot be written: %s", omk_last_error());
+    if (status != OMK_OK && strstr(omk_last_error(), "duplicates"))
+        return fail(status, "the indexed view has duplicates, so it cannot be written");
+    return status;
 }
 
 static bool has_layout(const omk_array *array, const char *layout)

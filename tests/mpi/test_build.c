@@ -1,6 +1,7 @@
 /* Collective builds. Each rank has an empty cache of its own. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,7 +68,7 @@ TEST(build_gives_every_rank_the_same_syntax_error)
     omk_kernel *broken = kernel_of("double f(void) { return 1 +* misspelt; }");
     assert_fails(TRY_LAUNCH(broken, zeros(OMK_SHAPE(2), NULL)), OMK_COMPILE, "misspelt");
     char first[4096] = "";
-    strncat(first, omk_last_error(), sizeof first - 1);
+    snprintf(first, sizeof first, "%s", omk_last_error());
     end_build();
     MPI_Bcast(first, sizeof first, MPI_CHAR, 0, WORLD);
     assert_string_equal(omk_last_error(), first);

@@ -114,7 +114,7 @@ TEST(sides_may_be_empty_and_ranks_may_have_no_neighbours)
         NEIGHBOURS({.rank = rank < last ? right : MPI_PROC_NULL, .send = sent, .receive = none},
                    {.rank = rank > 0 ? left : MPI_PROC_NULL, .receive = received}),
         NULL)));
-    assert_each(received, i, rank > 0 ? 1000 * left + i : -1);
+    assert_each(received, i, rank > 0 ? INT64_C(1000) * left + i : -1);
 }
 
 /* The messages are too large for MPI to copy when they start. */
@@ -128,7 +128,7 @@ TEST(work_between_start_and_finish_may_overwrite_the_sent_and_sees_the_old_recei
     LAUNCH(adding_one(), ghosts, u);
     assert_ok(omk_exchange_finish(queue, exchange));
     assert_each(u, i, 1);
-    assert_each(ghosts, i, 1000 * left + i);
+    assert_each(ghosts, i, INT64_C(1000) * left + i);
 }
 
 TEST(exchanges_cross_neither_each_other_nor_the_users_messages)
@@ -157,7 +157,7 @@ TEST(releasing_a_started_exchange_completes_its_messages)
     if (rank == 0)
         assert_ok(omk_exchange_finish(queue, exchange));
     omk_release(exchange);
-    assert_each(received, i, rank == 0 ? 1000 * left + i : 0);
+    assert_each(received, i, rank == 0 ? INT64_C(1000) * left + i : 0);
 }
 
 TEST(a_graph_of_just_a_pack_and_a_send_delivers)
@@ -192,7 +192,7 @@ TEST(a_graph_keeps_its_exchange_and_orders_several_rounds)
     for (int run = 0; run < RUNS; run++)
         assert_ok(omk_graph_run(queue, graph));
     const int origin = (rank + ROUNDS * RUNS * last) % ranks;
-    assert_each(u, i, 1000 * origin + i + ROUNDS * RUNS);
+    assert_each(u, i, INT64_C(1000) * origin + i + ROUNDS * RUNS);
     assert_each(interior, i, ROUNDS * RUNS);
 }
 
