@@ -192,7 +192,7 @@ TEST(a_graph_keeps_its_exchange_and_orders_several_rounds)
     for (int run = 0; run < RUNS; run++)
         assert_ok(omk_graph_run(queue, graph));
     const int origin = (rank + ROUNDS * RUNS * last) % ranks;
-    assert_each(u, i, INT64_C(1000) * origin + i + ROUNDS * RUNS);
+    assert_each(u, i, i + (1000 * origin + ROUNDS * RUNS));
     assert_each(interior, i, ROUNDS * RUNS);
 }
 
