@@ -22,7 +22,8 @@ LAYERS = {
     "interop": ["launch"],
     "mpi": [],  # a library of its own, on the public headers
 }
-# Other layers see a back end only through backend.h, except for the file that lists them all.
+# Other layers see a back end only through its contract, except for the file that lists them all.
+BACKEND_CONTRACT = [Path("backend/backend.h"), Path("backend/blas.h")]
 BACKEND_LIST = Path("src/runtime/backends.c")
 CLIENTS = [
     "include",
@@ -57,7 +58,7 @@ def may_include(file: Path, header: Path) -> bool:
     layer, owner = file.parts[1], header.parts[0]
     if owner == layer:
         return True
-    hidden = owner == "backend" and header != Path("backend/backend.h") and file != BACKEND_LIST
+    hidden = owner == "backend" and header not in BACKEND_CONTRACT and file != BACKEND_LIST
     return owner in layers_below(layer) and not hidden
 
 

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 
 /* ---- CBLAS and CLBlast. A row is (member, symbol, result, parameters). ---- */
 
@@ -93,10 +94,8 @@ enum {
     ROCBLAS_CONSTANTS(BLAS_CONSTANT)
 };
 
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define BLAS_MEMBER(member, symbol, result, parameters) result (*member) parameters;
 #define GPU_BLAS_MEMBER(member, cuda, hip, result, parameters) result (*member) parameters;
-/* NOLINTEND(bugprone-macro-parentheses) */
 struct cblas_api { CBLAS_FUNCTIONS(BLAS_MEMBER) };
 struct openblas_api { OPENBLAS_FUNCTIONS(BLAS_MEMBER) };
 struct clblast_api { CLBLAST_FUNCTIONS(BLAS_MEMBER) };
@@ -105,6 +104,7 @@ struct gpu_blas_api { GPU_BLAS_FUNCTIONS(GPU_BLAS_MEMBER) };
 /* With `library` and `api` in scope, `TABLE(BLAS_BIND) true` says whether all of a table was bound. */
 #define BLAS_BIND(member, symbol, ...) library_bind(library, symbol, &api->member) == OMK_OK &&
 
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #endif

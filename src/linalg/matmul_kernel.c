@@ -12,19 +12,30 @@ struct patch {
     int spacing; /* only one point in this many has a patch */
 };
 
-/* A processor's threads take points in blocks, and a block of patches would be too much for one. */
-static struct patch patch_for(const struct target *target)
+enum { FOR_THREADS, FOR_PROCESSORS, KINDS };
+
+/* A processor's threads take points in blocks of 16, and a block of patches would be too much for one. */
+static const struct patch patches[KINDS] = {[FOR_THREADS] = {8, 4, 1}, [FOR_PROCESSORS] = {72, 256, 16}};
+
+static int kind_of(const struct target *target)
 {
-    const bool is_processor =
-        target->dialect == DIALECT_HOST || (target->is_processor && !runs_on_host(target));
-    return is_processor ? (struct patch){72, 256, target->tile_width} : (struct patch){8, 4, 1};
+    const bool is_processor = runs_on_host(target) ? target->dialect == DIALECT_HOST : target->is_processor;
+    return is_processor ? FOR_PROCESSORS : FOR_THREADS;
 }
 
-static omk_kernel *find_kernel(omk_type type, struct patch patch)
+/* Printing the source would cost more than a small product does. */
+static omk_kernel *find_kernel(omk_type type, int kind)
 {
-    return builtin_kernel("matmul",
-                          "#define T %s\n#define ROWS %d\n#define COLUMNS %d\n#define SPACING %d\n%s",
-                          type_table[type].c_name, patch.rows, patch.columns, patch.spacing, prelude_matmul);
+    static omk_kernel *_Atomic kernels[TYPE_COUNT][KINDS];
+    const struct patch *patch = &patches[kind];
+    if (!kernels[type][kind]) {
+        omk_kernel *made = builtin_kernel(
+            "matmul", "#define T %s\n#define ROWS %d\n#define COLUMNS %d\n#define SPACING %d\n%s",
+            type_table[type].c_name, patch->rows, patch->columns, patch->spacing, prelude_matmul);
+        if (made)
+            kernels[type][kind] = made;
+    }
+    return kernels[type][kind];
 }
 
 static omk_array *line_view(const omk_array *array, int64_t offset, int64_t count, int64_t stride)
@@ -53,10 +64,11 @@ omk_status kernel_multiply(omk_queue *queue, const struct product *product)
 {
     const struct matrices *a = &product->operands[LEFT], *b = &product->operands[RIGHT],
                           *out = &product->operands[OUTPUT];
-    const struct patch patch = patch_for(&queue->device->info.target);
+    const int kind = kind_of(&queue->device->info.target);
+    const struct patch patch = patches[kind];
     const int64_t down = divide_up(product->rows, patch.rows),
                   across = divide_up(product->columns, patch.columns);
-    omk_kernel *kernel = find_kernel(product->type, patch);
+    omk_kernel *kernel = find_kernel(product->type, kind);
     /* The first view only gives the points their number. */
     omk_array *views[] = {line_view(a->array, a->offset, product->count * down * across * patch.spacing, 0),
                           span_view(product, LEFT), span_view(product, RIGHT), span_view(product, OUTPUT)};

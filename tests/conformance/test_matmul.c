@@ -109,8 +109,8 @@ TEST(matmul_covers_the_edges_of_its_blocks)
 /* TF32 would keep 11 bits of each factor, and these need 13 and 11. */
 TEST(matmul_keeps_all_the_bits_of_float32)
 {
-    enum { SIZE = 64 };
-    double *left = zeroed(SIZE * SIZE, sizeof *left), *right = zeroed(SIZE * SIZE, sizeof *right);
+    enum { SIZE = 64, AREA = SIZE * SIZE };
+    double *left = zeroed(AREA, sizeof *left), *right = zeroed(AREA, sizeof *right);
     for (int i = 0; i < SIZE; i++) {
         left[i * SIZE + i] = 4097;
         right[i * SIZE + i] = 2047;
@@ -234,7 +234,7 @@ TEST(matmul_broadcasts_leading_axes)
         assert_multiplies(1, OF(4), OF(2, 6, 4, 5), 1, OF(2, 6, 5));
         assert_multiplies(1, OF(6, 3, 4), OF(4), 1, OF(6, 3));
         assert_multiplies(1, keep(omk_permute(OF(3, 6, 4), OMK_AXES(1, 0, 2))), OF(6, 4, 5), 1, OF(6, 3, 5));
-        assert_multiplies(1, OF(150, 12, 13), OF(150, 13, 14), 0, OF(150, 12, 14));
+        assert_multiplies(1, OF(61, 16, 17), OF(61, 17, 16), 0, OF(61, 16, 16));
     }
 }
 

@@ -11,7 +11,8 @@
 #include "base/library.h"
 
 enum {
-    SMALL_PRODUCT = 1 << 18, /* multiplications; OpenBLAS keeps up to this many on one thread */
+    TINY_PRODUCT = 1 << 12,  /* multiplications; with fewer, callers mostly wait for the library's lock */
+    SMALL_PRODUCT = 1 << 18, /* OpenBLAS keeps up to this many on one thread */
     MOST_CALLERS = 32        /* OpenBLAS has a buffer for each, and may be built with as few as 50 */
 };
 
@@ -163,7 +164,7 @@ static void multiply_share(void *context, int thread, int threads)
 static bool is_for_our_threads(const struct cblas *blas, const struct gemm *gemm)
 {
     const double each = (double)gemm->m * gemm->n * gemm->k;
-    return blas->threads > 1 && !blas->takes_turns && gemm->count > 1 && each <= SMALL_PRODUCT &&
+    return blas->threads > 1 && !blas->takes_turns && each >= TINY_PRODUCT && each <= SMALL_PRODUCT &&
            each * gemm->count > SMALL_PRODUCT;
 }
 

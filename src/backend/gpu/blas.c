@@ -132,8 +132,12 @@ static void close_blas(void *state)
 {
     struct gpu_blas *blas = state;
     const struct context *context = &blas->queue->gpu->context;
-    if (blas->handle && (context_enter(context) || context_enter(context)))
-        context_leave(context, blas->api.destroy(blas->handle));
+    /* Nothing can be reported here, so entering gets a second try. */
+    for (int tries = 0; blas->handle && tries < 2; tries++)
+        if (context_enter(context)) {
+            context_leave(context, blas->api.destroy(blas->handle));
+            break;
+        }
     pthread_mutex_destroy(&blas->lock);
     free(blas);
 }

@@ -16,9 +16,11 @@ struct product {
 
 #define AT(strides, i, j) ((strides).first + (i) * (strides).row + (j) * (strides).column)
 #define EACH(i, count) OMK_UNROLLED for (int i = 0; i < (count); i++)
+#define STEP(i, first, end, step) OMK_ROLLED for (int64_t i = (first); i < (end); i += (step))
 
 static int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
 
+/* clang-format off */
 #if SPACING == 1
 
 /* The sums stay in registers. A thread's columns lie `across` apart, so neighbouring threads meet
@@ -34,17 +36,16 @@ static void multiply_patch(struct product p, int64_t top, int64_t place, int64_t
     for (int64_t k = 0; k < p.depth; k++) {
         T right[COLUMNS];
         EACH(j, COLUMNS) right[j] = b[columns[j] + k * p.b.row];
-        EACH(i, ROWS)
-        {
+        EACH(i, ROWS) {
             const T left = a[rows[i] + k * p.a.column];
             EACH(j, COLUMNS) sums[i][j] += left * right[j];
         }
     }
-    EACH(i, ROWS) EACH(j, COLUMNS) if (top + i < p.rows && place + j * across < p.columns)
-    {
-        const int64_t at = AT(p.out, top + i, place + j * across);
-        out[at] = p.beta == 0 ? p.alpha * sums[i][j] : p.alpha * sums[i][j] + p.beta * out[at];
-    }
+    EACH(i, ROWS) EACH(j, COLUMNS)
+        if (top + i < p.rows && place + j * across < p.columns) {
+            const int64_t at = AT(p.out, top + i, place + j * across);
+            out[at] = p.beta == 0 ? p.alpha * sums[i][j] : p.alpha * sums[i][j] + p.beta * out[at];
+        }
 }
 
 #else
@@ -62,25 +63,9 @@ static void multiply_patch(struct product p, int64_t top, int64_t place, int64_t
 
 typedef T vector __attribute__((__vector_size__(OMK_VECTOR_BYTES)));
 
-/* Copies `depth` steps of up to `width` lines side by side, and pads them with zeros. */
-static void pack(T *to, int width, int64_t lines, int64_t depth, OMK_WHOLE const T *from, int64_t across,
-                 int64_t along)
-{
-    if (lines >= width && across == 1) {
-        OMK_ROLLED for (int64_t k = 0; k < depth; k++) for (int i = 0; i < width; i++) to[k * width + i] =
-            from[k * along + i];
-    } else if (lines >= width) {
-        OMK_ROLLED for (int64_t k = 0; k < depth; k++) for (int i = 0; i < width; i++) to[k * width + i] =
-            from[k * along + i * across];
-    } else {
-        OMK_ROLLED for (int64_t k = 0; k < depth; k++) OMK_ROLLED for (int i = 0; i < width; i++)
-            to[k * width + i] = i < lines ? from[k * along + i * across] : 0;
-    }
-}
-
 union block {
     vector vectors[HEIGHT][2];
-    T elements[HEIGHT][WIDTH];
+    T elements[HEIGHT * WIDTH];
 };
 
 union panel {
@@ -88,24 +73,43 @@ union panel {
     T elements[DEPTH * WIDTH];
 };
 
+/* Copies `depth` steps of up to `width` lines side by side, and pads them with zeros. */
+#define DEFINE_PACK(name, width)                                                                             \
+    APART void name(T *__restrict to, int64_t lines, int64_t depth, OMK_WHOLE const T *__restrict from,      \
+                    int64_t across, int64_t along)                                                           \
+    {                                                                                                        \
+        if (lines < width)                                                                                   \
+            STEP(k, 0, depth, 1) STEP(i, 0, width, 1)                                                        \
+                to[k * width + i] = i < lines ? from[k * along + i * across] : 0;                            \
+        else if (across == 1)                                                                                \
+            STEP(k, 0, depth, 1) EACH(i, width) to[k * width + i] = from[k * along + i];                     \
+        else                                                                                                 \
+            STEP(k, 0, depth, 1) EACH(i, width) to[k * width + i] = from[k * along + i * across];            \
+    }
+DEFINE_PACK(pack_rows, HEIGHT)
+DEFINE_PACK(pack_columns, WIDTH)
+
 APART void multiply_block(const T *slab, const union panel *panel, int64_t depth, union block *block)
 {
     vector sums[HEIGHT][2];
     EACH(i, HEIGHT) EACH(j, 2) sums[i][j] = slab[i] * panel->vectors[0][j];
-    OMK_ROLLED for (int64_t k = 1; k < depth; k++) EACH(i, HEIGHT) EACH(j, 2) sums[i][j] +=
-        slab[k * HEIGHT + i] * panel->vectors[k][j];
+    STEP(k, 1, depth, 1)
+        EACH(i, HEIGHT) EACH(j, 2) sums[i][j] += slab[k * HEIGHT + i] * panel->vectors[k][j];
     EACH(i, HEIGHT) EACH(j, 2) block->vectors[i][j] = sums[i][j];
 }
 
-static void add_row(OMK_WHOLE T *__restrict out, const T *__restrict sums, int64_t count, T alpha, T beta)
+APART void add_block(OMK_WHOLE T *__restrict out, int64_t stride, const T *__restrict sums, int64_t rows,
+                     int64_t columns, T alpha, T beta)
 {
-    if (count < WIDTH) {
-        OMK_ROLLED for (int64_t j = 0; j < count; j++) out[j] =
-            beta == 0 ? alpha * sums[j] : alpha * sums[j] + beta * out[j];
-    } else if (beta == 0) {
-        EACH(j, WIDTH) out[j] = alpha * sums[j];
-    } else {
-        EACH(j, WIDTH) out[j] = alpha * sums[j] + beta * out[j];
+    STEP(i, 0, rows, 1) {
+        if (columns < WIDTH)
+            STEP(j, 0, columns, 1) out[j] = beta == 0 ? alpha * sums[j] : alpha * sums[j] + beta * out[j];
+        else if (beta == 0)
+            EACH(j, WIDTH) out[j] = alpha * sums[j];
+        else
+            EACH(j, WIDTH) out[j] = alpha * sums[j] + beta * out[j];
+        out += stride;
+        sums += WIDTH;
     }
 }
 
@@ -117,26 +121,23 @@ APART void multiply_patch(struct product p, int64_t top, int64_t place, int64_t 
     T slab[ROWS * DEPTH];
     union panel panel;
     union block block;
-    OMK_ROLLED for (int64_t k = 0; k < p.depth; k += DEPTH)
-    {
+    STEP(k, 0, p.depth, DEPTH) {
         const int64_t depth = lesser(p.depth - k, DEPTH);
-        OMK_ROLLED for (int64_t i = 0; i < rows; i += HEIGHT)
-            pack(slab + i * DEPTH, HEIGHT, rows - i, depth, a + AT(p.a, top + i, k), p.a.row, p.a.column);
-        OMK_ROLLED for (int64_t j = place * COLUMNS; j < end; j += WIDTH)
-        {
-            pack(panel.elements, WIDTH, end - j, depth, b + AT(p.b, k, j), p.b.column, p.b.row);
-            OMK_ROLLED for (int64_t i = 0; i < rows; i += HEIGHT)
-            {
+        STEP(i, 0, rows, HEIGHT)
+            pack_rows(slab + i * DEPTH, rows - i, depth, a + AT(p.a, top + i, k), p.a.row, p.a.column);
+        STEP(j, place * COLUMNS, end, WIDTH) {
+            pack_columns(panel.elements, end - j, depth, b + AT(p.b, k, j), p.b.column, p.b.row);
+            STEP(i, 0, rows, HEIGHT) {
                 multiply_block(slab + i * DEPTH, &panel, depth, &block);
-                OMK_ROLLED for (int64_t row = 0; row < lesser(rows - i, HEIGHT); row++)
-                    add_row(out + AT(p.out, top + i + row, j), block.elements[row], end - j, p.alpha,
-                            k == 0 ? p.beta : 1);
+                add_block(out + AT(p.out, top + i, j), p.out.row, block.elements, lesser(rows - i, HEIGHT),
+                          end - j, p.alpha, k == 0 ? p.beta : 1);
             }
         }
     }
 }
 
 #endif
+/* clang-format on */
 
 #define STRIDES(x) int64_t x##_batch, int64_t x##_row, int64_t x##_column
 
