@@ -1,5 +1,5 @@
-/* Runs a segment on the host. Thread t always takes the t-th share of the items or the tiles, so it meets the
- * memory that it touched first. */
+/* Runs a segment on the host. Thread t always starts on the t-th share of the items or the tiles, so it meets
+ * the memory that it touched first. */
 #include <stdatomic.h>
 #include <string.h>
 
@@ -24,6 +24,7 @@ struct execution {
 struct worker {
     struct replay *replay;
     int thread, threads;
+    unsigned run;
     bool times;
 };
 
@@ -74,18 +75,25 @@ static void run_on_tile(const struct action *action, unsigned char *scratch, int
     }
 }
 
-static void run_tiles(const struct worker *worker, const struct batch *batch)
+static bool claim(const struct worker *worker, const struct batch *batch, int64_t tile)
+{
+    return !batch->claims ||
+           atomic_exchange_explicit(&batch->claims[tile], worker->run, memory_order_relaxed) != worker->run;
+}
+
+/* Goes from `first` by `step` to before `end`, or until it meets the thread that comes the other way. */
+static void run_tiles(const struct worker *worker, const struct batch *batch, int64_t first, int64_t end,
+                      int step)
 {
     const omk_graph *graph = worker->replay->graph;
     struct action *actions = &worker->replay->actions.items[batch->first];
     unsigned char *scratch =
         graph->scratch ? graph->scratch + (size_t)worker->thread * graph->scratch_size : NULL;
-    const int64_t end = share_start(batch->tiles, worker->thread + 1, worker->threads);
-    for (int64_t tile = share_start(batch->tiles, worker->thread, worker->threads); tile < end; tile++) {
-        const struct stretch *stretches = batch->stretches.items;
-        struct fetcher fetcher = {
-            stretches, stretches && tile + 1 < end ? stretches + batch->stretches.count : stretches, tile + 1,
-            0};
+    const struct stretch *stretches = batch->stretches.items;
+    for (int64_t tile = first; tile != end && claim(worker, batch, tile); tile += step) {
+        const bool has_next = stretches && tile + step != end;
+        struct fetcher fetcher = {stretches, has_next ? stretches + batch->stretches.count : stretches,
+                                  tile + step, 0};
         for (int a = 0; a < batch->count; a++) {
             const int64_t start = worker->times ? trace_clock() : 0;
             run_on_tile(&actions[a], scratch, tile, &fetcher);
@@ -93,6 +101,18 @@ static void run_tiles(const struct worker *worker, const struct batch *batch)
                 actions[a].duration += trace_clock() - start;
         }
     }
+}
+
+/* Cores differ in speed, so a thread that is done helps its neighbour, from the far end of that one's share.
+ */
+static void run_batch(const struct worker *worker, const struct batch *batch)
+{
+    const int threads = worker->threads, own = worker->thread, next = (own + 1) % threads;
+    run_tiles(worker, batch, share_start(batch->tiles, own, threads),
+              share_start(batch->tiles, own + 1, threads), 1);
+    if (batch->claims && next != own)
+        run_tiles(worker, batch, share_start(batch->tiles, next + 1, threads) - 1,
+                  share_start(batch->tiles, next, threads) - 1, -1);
     /* It orders the streaming stores. */
     if (batch->unit->streams)
         atomic_thread_fence(memory_order_seq_cst);
@@ -128,7 +148,8 @@ static void work(void *context, int thread, int threads)
 {
     const struct execution *execution = context;
     struct replay *replay = execution->replay;
-    const struct worker worker = {replay, thread, threads, execution->traces && thread == 0};
+    const struct worker worker = {replay, thread, threads, execution->segment->run,
+                                  execution->traces && thread == 0};
     const struct batch *batch = &replay->batches.items[execution->segment->first];
     for (const struct batch *end = batch + execution->segment->count; batch < end; batch++)
         for (int a = batch->first; a<batch->first + batch->count; a += batch->tiles> 0 ? batch->count : 1) {
@@ -137,7 +158,7 @@ static void work(void *context, int thread, int threads)
                 replay->graph->device->backend->host->barrier();
             const int64_t start = execution->traces ? trace_clock() : 0;
             if (batch->tiles > 0)
-                run_tiles(&worker, batch);
+                run_batch(&worker, batch);
             else
                 run_share(&worker, action);
             if (execution->traces)
@@ -149,7 +170,7 @@ static bool team_pays(const struct segment *segment, int threads)
 {
     const int64_t saved = segment->serial_time - segment->serial_time / threads;
     return segment->bytes / (segment->barriers + 1) >= LARGE_BYTES ||
-           (segment->runs >= TRIAL_RUNS && saved > TEAM_COST + (int64_t)segment->barriers * BARRIER_COST);
+           (segment->trials >= TRIAL_RUNS && saved > TEAM_COST + (int64_t)segment->barriers * BARRIER_COST);
 }
 
 static void count_for_profile(struct replay *replay, const struct segment *segment)
@@ -166,14 +187,15 @@ static void count_for_profile(struct replay *replay, const struct segment *segme
 void execute_on_host(struct replay *replay, struct segment *segment)
 {
     const omk_device *device = replay->graph->device;
+    segment->run++;
     struct execution execution = {replay, segment, trace_is_on};
     if (device->info.threads > 1 && team_pays(segment, device->info.threads)) {
         device->backend->host->run_team(device->state, work, &execution);
-    } else if (segment->runs < TRIAL_RUNS) {
+    } else if (segment->trials < TRIAL_RUNS) {
         const int64_t start = trace_clock();
         work(&execution, 0, 1);
         const int64_t time = trace_clock() - start;
-        segment->serial_time = segment->runs++ == 0 ? time : smaller(segment->serial_time, time);
+        segment->serial_time = segment->trials++ == 0 ? time : smaller(segment->serial_time, time);
     } else {
         work(&execution, 0, 1);
     }

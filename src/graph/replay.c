@@ -6,6 +6,9 @@
 
 #include "base/error.h"
 
+/* With fewer for each thread, they are better left in the cache of the thread that had them last. */
+enum { MANY_TILES = 16 };
+
 struct binder {
     struct recorder recorder;
     omk_queue queue;
@@ -132,6 +135,10 @@ static omk_status bind_launches(struct binder *binder, const struct unit *unit)
     batch->count = replay->actions.count - batch->first;
     segment->count++;
     segment->action_count += batch->count;
+    const int threads = replay->graph->device->info.threads;
+    if (status == OMK_OK && threads > 1 && batch->tiles >= (int64_t)MANY_TILES * threads &&
+        !(batch->claims = calloc((size_t)batch->tiles, sizeof *batch->claims)))
+        status = out_of_memory();
     return status == OMK_OK && unit->rows > 0 ? plan_fetching(replay, batch) : status;
 }
 
@@ -248,8 +255,10 @@ void replay_free(struct replay *replay)
         free(replay->actions.items[a].plan);
         free(replay->actions.items[a].shifts.items);
     }
-    for (int b = 0; b < replay->batches.count; b++)
+    for (int b = 0; b < replay->batches.count; b++) {
         free(replay->batches.items[b].stretches.items);
+        free(replay->batches.items[b].claims);
+    }
     for (int i = 0; i < replay->kept.count; i++)
         omk_release(replay->kept.items[i]);
     free(replay->segments.items);

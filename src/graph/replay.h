@@ -40,6 +40,8 @@ struct batch {
     const struct unit *unit;
     int first, count;
     int64_t tiles;
+    _Atomic unsigned
+        *claims; /* for each tile, the last run that took it; NULL if threads keep to their shares */
     LIST_OF(struct stretch) stretches;
 };
 
@@ -54,7 +56,8 @@ struct segment {
     int first_action, action_count;
     void *sequence;
     int64_t bytes;
-    int barriers, runs;
+    int barriers, trials;
+    unsigned run;        /* counts them */
     int64_t serial_time; /* nanoseconds, the least that was seen */
 };
 
