@@ -12,7 +12,7 @@
 
 /* Adds a zeroed item and gives its address, which lasts until the next one is added; NULL, with a draft, if
  * there is no memory. */
-#define list_add(list) list_grow(&(list)->items, &(list)->count, sizeof *(list)->items)
+#define list_add(list) list_grow(&(list)->items, &(list)->count, sizeof(__typeof__(*(list)->items)))
 void *list_grow(void *items, int *count, size_t size);
 
 #endif

@@ -74,8 +74,9 @@ omk_status write_pattern(const omk_graph *graph, struct text *key)
                 views[s] = views[s] ? views[s] : graph->banks.items[i];
                 is_usual &= is_like_the_first(graph->banks.items[i], shift_of(views[s]));
             }
-        if (views[s])
-            write_relations(graph, views, s, is_usual, key);
+        if (!views[s])
+            break;
+        write_relations(graph, views, s, is_usual, key);
     }
     free(views);
     write_instances(graph, key);

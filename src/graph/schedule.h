@@ -64,7 +64,7 @@ struct planner {
 };
 
 /* job.c */
-omk_status job_of_node(struct planner *planner, int node, struct job *job);
+omk_status job_of_node(struct planner *planner, int index, struct job *job);
 /* Fills in what a launch's kernel and its touches' sources imply. */
 omk_status job_survey(struct planner *planner, struct job *job);
 /* Its arguments as they are now. */

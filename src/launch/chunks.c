@@ -30,7 +30,7 @@ static int64_t least_points(const struct call *call)
         else if (uses_elements(call, i))
             input = larger(input, components * type_table[form->type].size);
     }
-    return INPUT_OVER_SCRATCH * divide_up(partial, input > 0 ? input : partial);
+    return INPUT_OVER_SCRATCH * divide_up(partial, input > 0 ? input : larger(partial, 1));
 }
 
 /* Each thread should have several steps, unless a group would then be short of results or read in scraps. */
@@ -76,8 +76,8 @@ void divide_into_chunks(struct call *call, bool folded_axis_is_fastest, bool fol
         least_depth = larger(divide_up(least_depth, variant->lanes_fold ? lanes : 1), HOST_POINTS / lanes);
     }
 
-    const int64_t chunks =
-        call->chunks > 0 ? call->chunks : larger(smaller(wanted / items, folding->steps / least_depth), 1);
+    const int64_t most = smaller(wanted / larger(items, 1), folding->steps / larger(least_depth, 1));
+    const int64_t chunks = call->chunks > 0 ? call->chunks : larger(most, 1);
     folding->depth = round_up(divide_up(folding->steps, chunks), LEAF_STEPS * folding->along);
     folding->chunks = call->chunks > 0 ? call->chunks : divide_up(folding->steps, folding->depth);
     loop->items = items * folding->chunks;

@@ -88,7 +88,8 @@ omk_status separate_operands(struct call *call)
         call->bindings[i].is_staged |= call->bindings[i].array && has_tiled_components(call, i);
     }
     for (int i = 0; i < call->count && status == OMK_OK; i++)
-        if (is_written(&call->parameters[i]) && (status = check_duplicates(call, i)) == OMK_OK)
+        if (call->bindings[i].array && is_written(&call->parameters[i]) &&
+            (status = check_duplicates(call, i)) == OMK_OK)
             status = check_against(call, i);
     return status;
 }
