@@ -71,16 +71,27 @@ static omk_status add_source(const struct merger *merger, int first, struct text
     return status;
 }
 
+/* Messages about a point name the function. */
+static struct code code_function_name(const struct merger *merger)
+{
+    struct code name = code_of("omk_merged");
+    for (int call = 0; call < merger->call_count; call++)
+        if (strlen(merger->signatures[call]->function) < sizeof name.text / MAX_MERGED_CALLS / 2)
+            code_add(&name, "_%s", merger->signatures[call]->function);
+    return name;
+}
+
 static omk_kernel *read_program(const struct merger *merger)
 {
+    const struct code function = code_function_name(merger);
     struct text text = {0};
     omk_status status = OMK_OK;
     for (int call = 0; status == OMK_OK && call < merger->call_count; call++)
         if (merger->sources[call] == call)
             status = add_source(merger, call, &text);
     if (status == OMK_OK)
-        status = print_merged_function(merger, &text);
-    omk_kernel *kernel = status == OMK_OK ? kernel_new("<merged>", text.data, MERGED_FUNCTION, NULL) : NULL;
+        status = print_merged_function(merger, function.text, &text);
+    omk_kernel *kernel = status == OMK_OK ? kernel_new("<merged>", text.data, function.text, NULL) : NULL;
     text_free(&text);
     return kernel;
 }

@@ -266,11 +266,11 @@ static void print_step(struct point *point, int call)
 
 /* ---- The function ---- */
 
-static void print_head(struct point *point)
+static void print_head(struct point *point, const char *function)
 {
     struct text *out = point->printer.out;
     int count = 0;
-    text_add(out, "void " MERGED_FUNCTION "(");
+    text_printf(out, "void %s(", function);
     for (int number = 0; number < point->merger->wire_count; number++)
         if (point->strands[number].access)
             text_printf(out, "%s%s", count++ > 0 ? ",\n    " : "",
@@ -300,14 +300,14 @@ static void print_body(struct point *point)
     print_line(&point->printer, "}");
 }
 
-omk_status print_merged_function(const struct merger *merger, struct text *out)
+omk_status print_merged_function(const struct merger *merger, const char *function, struct text *out)
 {
     struct point point = {.printer = {.out = out}, .merger = merger};
     const omk_status status = lay_wires(&point);
     if (status != OMK_OK)
         return status;
     print_location(&point.printer, "<omnikern>", 1);
-    print_head(&point);
+    print_head(&point, function);
     print_body(&point);
     return text_status(out);
 }

@@ -4,7 +4,6 @@
 
 #include "graph/merge.h"
 
-#define MERGED_FUNCTION "omk_merged"
 /* With a source's number: what its names start with. */
 #define SOURCE_PREFIX "omk_source%d_"
 /* With a call's number, and then a parameter's: that parameter's type, as its own source has it. */
@@ -19,6 +18,6 @@ struct merger {
 };
 
 /* It fails if the wiring is past a limit, or breaks a rule of merge.h. */
-omk_status print_merged_function(const struct merger *merger, struct text *out);
+omk_status print_merged_function(const struct merger *merger, const char *function, struct text *out);
 
 #endif

@@ -278,6 +278,18 @@ static void pragma_pack_applies_until_it_is_popped(void **state)
 #path, offsetof(struct nested, path), sizeof(type), has_pointer \
     }
 
+static void a_pushed_macro_comes_back_when_it_is_popped(void **state)
+{
+    (void)state;
+    const struct kernel kernel =
+        kernel_from_text("#define N 2\n#pragma push_macro(\"N\")\n#pragma push_macro(\"M\")\n"
+                         "#undef N\n#define N 3\n#define M 4\n"
+                         "#pragma pop_macro(\"N\")\n#pragma pop_macro(\"N\")\n#pragma pop_macro(\"M\")\n"
+                         "#ifndef M\n#define M 5\n#endif\nvoid f(double u[N][M]) {}");
+    assert_string_equal(kernel.signature->parameters[0].public.declaration, "double u[2][5]");
+    kernel_free(kernel);
+}
+
 static void members_are_flattened_without_padding(void **state)
 {
     (void)state;
@@ -460,6 +472,7 @@ int main(void)
         cmocka_unit_test(a_conclusion_keeps_the_users_tokens_while_they_mean_the_same),
         cmocka_unit_test(structs_are_laid_out_as_the_compiler_does),
         cmocka_unit_test(pragma_pack_applies_until_it_is_popped),
+        cmocka_unit_test(a_pushed_macro_comes_back_when_it_is_popped),
         cmocka_unit_test(members_are_flattened_without_padding),
         cmocka_unit_test(a_run_of_bit_fields_is_one_member_with_no_path),
         cmocka_unit_test(a_bare_pointer_may_be_used_as_one_component),
