@@ -1,4 +1,5 @@
 /* When work is traced or profiled, and where its samples go. */
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,7 +43,8 @@ static void add_to_thread(const struct sample *sample)
         return;
     if (thread_track.id == 0) {
         thread_track.id = syscall(SYS_gettid);
-        strcpy(thread_track.name, thread_track.id == getpid() ? "main thread" : "thread");
+        snprintf(thread_track.name, sizeof thread_track.name, "%sthread",
+                 thread_track.id == getpid() ? "main " : "");
     }
     trace_file_add(&thread_track, sample);
     trace_file_report();
@@ -120,6 +122,19 @@ static void complete_trace(void)
     text_free(&path);
 }
 
+static void complete_trace_of_thread(void *unused) { (void)unused, complete_trace(); }
+
+/* Queued work must be waited for before its driver shuts down. Exit handlers run from the newest, but PoCL
+ * adds more as it compiles. With glibc, the destructors of the thread that exits come before them all. */
+static void complete_trace_at_exit(void)
+{
+    int (*at_thread_exit)(void (*)(void *), void *argument, void *address_in_library);
+    *(void **)&at_thread_exit = dlsym(RTLD_DEFAULT, "__cxa_thread_atexit_impl");
+    if (at_thread_exit && syscall(SYS_gettid) == getpid())
+        at_thread_exit(complete_trace_of_thread, NULL, &switch_lock);
+    atexit(complete_trace);
+}
+
 static void take_fork_step(enum fork_step step)
 {
     (step == BEFORE_FORK ? pthread_mutex_lock : pthread_mutex_unlock)(&switch_lock);
@@ -155,7 +170,6 @@ static void read_environment(void)
     switch_to(running_profile);
 }
 
-/* Exit handlers run from the newest, so one that is added now runs before the device's driver shuts down. */
 void trace_open_device(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -163,7 +177,7 @@ void trace_open_device(void)
     if (!traces_process)
         return;
     summary_is_stale = true;
-    atexit(complete_trace);
+    complete_trace_at_exit();
     trace_file_report();
 }
 

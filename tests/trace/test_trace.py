@@ -41,7 +41,7 @@ def files():
 
 
 def spans(path="t.json"):
-    """Checks what Chrome's trace format asks for, and gives the complete events, each with its track's name."""
+    """Checks the format, and gives the complete events, each with its track's name."""
     events = json.loads(Path(path).read_bytes().decode(), parse_float=Decimal)
     assert events[0]["name"] == "process_name"
     assert {event["pid"] for event in events} == {events[0]["pid"]}
@@ -71,7 +71,11 @@ def calls(summary):
 
 @pytest.mark.parametrize(
     ("device", "track", "ending"),
-    [("serial", "main thread", []), (ASYNCHRONOUS, "check:0 default queue", []), ("serial", "main thread", ["close"])],
+    [
+        ("serial", "main thread", []),
+        (ASYNCHRONOUS, "check:0 default queue", []),
+        ("serial", "main thread", ["close"]),
+    ],
 )
 def test_it_holds_each_launch_and_has_a_summary_beside_it(device, track, ending):
     before = time.clock_gettime_ns(time.CLOCK_MONOTONIC)
@@ -124,6 +128,15 @@ def test_each_thread_or_queue_has_a_track(device, track):
     assert {span["track"] for span in named("twice")} == {track}
 
 
+def test_work_that_pocl_has_yet_to_compile_is_waited_for_at_exit(tmp_path):
+    vendor = Path("/etc/OpenCL/vendors/pocl.icd")
+    if not vendor.exists():
+        pytest.skip("it needs PoCL")
+    env = {"OCL_ICD_VENDORS": str(vendor), "POCL_CACHE_DIR": str(tmp_path / "pocl")}
+    run("launch=1", "copy=read", "graph=3", device="opencl", env=env)
+    assert calls(Path("t.json.txt").read_text()) == {"twice": 1, "copy to host": 1, "twice+twice": 3}
+
+
 def test_a_graph_shows_its_merged_kernels():
     run("graph=4")
     assert len(named("twice+twice")) == 4
@@ -132,7 +145,15 @@ def test_a_graph_shows_its_merged_kernels():
 
 def test_any_name_is_valid_json():
     good = 'a"b\\c\n\t\x01é€𝛑'
-    bad = [b"\xff", b"\xc3", b"\xc0\x80", b"\xe0\x80\x80", b"\xed\xa0\x80", b"\xf4\x90\x80\x80", b"\xf8\x88\x80\x80"]
+    bad = [
+        b"\xff",
+        b"\xc3",
+        b"\xc0\x80",
+        b"\xe0\x80\x80",
+        b"\xed\xa0\x80",
+        b"\xf4\x90\x80\x80",
+        b"\xf8\x88\x80\x80",
+    ]
     run(f"span={good}", *(b"span=" + name for name in bad), "span=" + "é" * 300, "die")
     expected = [good, *("\ufffd" * len(name) for name in bad), "é" * 99 + "\ufffd"]
     assert [(span["name"], span["ts"], span["dur"]) for span in spans()] == [(n, 1, 2.5) for n in expected]
