@@ -179,14 +179,14 @@ def flops(case: Case, arrays: Arrays) -> float:
 def compare(bench: Bench, rival: Libxsmm, case: Case, operator: c_void_p, size: int) -> dict[str, float]:
     row = {}
     for place, unit, work, bytes_wanted, rounds in (
-        ("in cache", "GF/s", flops, BYTES_OF_A_THREAD * bench.threads, 15),
+        ("in cache", "GF/s", flops, BYTES_OF_A_THREAD * bench.threads , 41),
         ("beyond", "GB/s", bytes_moved, size, 5),
     ):
         if bytes_wanted == 0:
             continue
         arrays = bench.arrays(case, bytes_wanted, bench.threads)
         theirs = list(rival.forms(case, arrays, place == "beyond"))
-        own, *others = race([bench.multiply_timer(case, operator, arrays), *theirs], rounds, 1e-3)
+        own, *others = race([bench.multiply_timer(case, operator, arrays), *theirs], rounds, 3e-4)
         row[unit], row[place] = work(case, arrays) / own / 1e9, min(others) / own
     return row
 

@@ -114,20 +114,21 @@ static void print_points(struct printer *printer, const char *lane)
 static void print_panels(struct printer *printer, struct panel_tables *tables)
 {
     const struct matrix *matrix = matrix_of(printer);
-    print_line(printer, "#define OMK_IN(c0, part) a%d[at%d + %s]", MULTIPLY_IN, MULTIPLY_IN,
+    print_line(printer, "#define OMK_IN_ROW(c0) a%d[at%d + %s]", MULTIPLY_IN, MULTIPLY_IN,
                code_component(printer, MULTIPLY_IN, -1).text);
-    print_line(printer, "#define OMK_OLD(c0, part) a%d[at%d + %s]", MULTIPLY_OUT, MULTIPLY_OUT,
+    print_line(printer, "#define OMK_OUT_ROW(c0) a%d[at%d + %s]", MULTIPLY_OUT, MULTIPLY_OUT,
                code_component(printer, MULTIPLY_OUT, -1).text);
     print_line(printer, "const omk_number alpha = *v%d, beta = *v%d;", MULTIPLY_ALPHA, MULTIPLY_BETA);
-    print_line(printer, "const omk_index number = %s;",
+    print_line(printer, "const omk_index in = 0, out = 0, number = %s;",
                matrix->panel_count > 1 ? code_of("i%d", printer->variant->rank - 1).text : "0");
     for (int at = 0; at < matrix->family_count; at++) {
         const struct family *family = &matrix->families[at];
         print_line(printer, "%sif (number < %d) {", at > 0 ? "else " : "", family->first + family->count);
         print_line(printer, "const omk_index panel = number - %d;", family->first);
+        print_panel_places(printer, tables, family);
         print_points_start(printer, "OMK_LANE");
         print_addresses(printer, "lane");
-        print_panel(printer, tables, family);
+        print_panel_sums(printer, tables, family);
         print_each_row(printer, family, "OMK_STORE");
         print_line(printer, "}");
         print_line(printer, "}");

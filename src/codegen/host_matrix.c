@@ -11,37 +11,54 @@ static bool may_stream(const struct printer *printer)
     return !elements_are_read(printer, MULTIPLY_OUT) && !form_of(printer, MULTIPLY_OUT)->stays_cached;
 }
 
-/* ---- The panels ---- */
-
-static void print_prefetch(struct printer *printer, const struct family *family, int operand,
-                           const char *name)
+/* How many elements apart the panels find an operand's rows, or 0 if that is a run-time value. */
+static int known_pitch(const struct printer *printer, int operand)
 {
-    print_line(printer, "omk_prefetch_share(%s, %s_pitch, %s_ahead, %" PRId64 ", %d + panel, %d);", name,
-               name, name, printer->parameters[operand].components, family->first,
-               matrix_of(printer)->panel_count);
+    const struct form *form = form_of(printer, operand);
+    return printer->variant->block * (form->lanes == LANES_ADJACENT ? form->pitch : 1);
 }
 
-/* With a loop of its own for the passes, compilers would load a panel's numbers ahead of it, and spill them.
- */
+/* Whether its blocks lie a fixed step apart, and can be used where they lie. */
+static bool has_even_blocks(const struct printer *printer, int operand)
+{
+    const struct form *form = form_of(printer, operand);
+    return form->lanes == LANES_ADJACENT && form->mapping == MAPPED_NOT && !form->has_tile_term;
+}
+
+/* ---- The panels ---- */
+
+/* A panel takes all passes of a stretch in turn, so it meets each of its rows in order. */
 static void print_family(struct printer *printer, struct panel_tables *tables, const struct family *family)
 {
-    print_line(printer, "OMK_ROLLED for (omk_count pass = 0; pass < %d * OMK_PASSES; pass++) {",
-               family->count);
-    print_line(printer, "const omk_i64 panel = pass / OMK_PASSES;");
-    print_line(printer, "const omk_i64 lane = pass %% OMK_PASSES * (OMK_BLOCK / OMK_PASSES);");
-    print_line(printer, "const omk_number *const in = ins + lane;");
-    print_line(printer, "omk_number *const out = outs + lane;");
-    print_prefetch(printer, family, MULTIPLY_IN, "in");
-    if (elements_are_read(printer, MULTIPLY_OUT))
-        print_prefetch(printer, family, MULTIPLY_OUT, "out");
-    print_panel(printer, tables, family);
+    print_line(printer, "OMK_ROLLED for (omk_i64 panel = 0; panel < %d; panel++) {", family->count);
+    print_line(printer, "const omk_number *own_numbers = numbers + panel;");
+    print_panel_places(printer, tables, family);
+    for (int row = 0; row < family->panels->height; row++)
+        print_line(printer, may_stream(printer) ? "OMK_MAY_HOLD(row%d, %d);" : "OMK_NO_HOLD(row%d, %d);", row,
+                   row);
+    for (int i = MULTIPLY_IN; i <= MULTIPLY_OUT; i++)
+        if (elements_are_read(printer, i))
+            print_line(printer,
+                       "struct omk_share %s_share = omk_share_of(&%s_rows, from, lanes, %" PRId64
+                       ", %d + panel, %d);",
+                       multiply_names[i], multiply_names[i], printer->parameters[i].components, family->first,
+                       matrix_of(printer)->panel_count);
+    print_line(printer, "OMK_EACH_PASS(lane, lanes) {");
+    for (int i = MULTIPLY_IN; i <= MULTIPLY_OUT; i++)
+        if (elements_are_read(printer, i))
+            print_line(printer, "omk_prefetch_share(&%s_share, %" PRId64 ");", multiply_names[i],
+                       divide_up(printer->parameters[i].components, matrix_of(printer)->panel_count));
+    for (int i = MULTIPLY_IN; i <= MULTIPLY_OUT; i++)
+        if (!known_pitch(printer, i))
+            print_line(printer, "OMK_HIDE(%s_pitch);", multiply_names[i]);
+    print_panel_sums(printer, tables, family);
+    print_each_row(printer, family, "OMK_STORE");
+    print_line(printer, "}");
     if (may_stream(printer)) {
         print_line(printer, "if (streams) {");
         print_each_row(printer, family, "OMK_STREAM");
-        print_line(printer, "continue;");
         print_line(printer, "}");
     }
-    print_each_row(printer, family, "OMK_STORE");
     print_line(printer, "}");
 }
 
@@ -49,15 +66,23 @@ static void print_panels_function(struct printer *printer)
 {
     const struct matrix *matrix = matrix_of(printer);
     struct panel_tables tables = {0};
+    int height = 0;
+    for (int at = 0; at < matrix->panel_count; at++)
+        height = (int)larger(height, matrix->panels[at].height);
     print_panel_tables(printer, &tables);
-    print_line(printer, "OMK_APART void omk_panels(const struct omk_rows *from, const struct omk_rows *to, "
-                        "omk_i64 blocks, bool streams, omk_number alpha, omk_number beta)");
+    print_line(printer, "OMK_ONCE void omk_panels(const struct omk_rows *rows, omk_i64 blocks, bool streams, "
+                        "omk_number alpha, omk_number beta)");
     print_line(printer, "{");
-    print_line(printer, "const omk_i64 in_pitch = from->pitch, in_ahead = from->ahead;");
-    print_line(printer, "const omk_i64 out_pitch = to->pitch, out_ahead = to->ahead;");
-    print_line(printer, "OMK_ROLLED for (omk_i64 block = 0; block < blocks; block++) {");
-    print_line(printer, "const omk_number *const ins = from->first + block * from->step;");
-    print_line(printer, "omk_number *const outs = to->first + block * to->step;");
+    print_line(printer, "_Alignas(64) omk_number held[%d][OMK_STRETCH * OMK_BLOCK];", height);
+    for (int i = MULTIPLY_IN; i <= MULTIPLY_OUT; i++) {
+        print_line(printer, "const struct omk_rows %s_rows = rows[%d];", multiply_names[i], i);
+        print_line(printer, "omk_i64 %s_pitch = %s;", multiply_names[i],
+                   known_pitch(printer, i) ? code_of("%d", known_pitch(printer, i)).text
+                                           : code_of("%s_rows.pitch", multiply_names[i]).text);
+    }
+    print_line(printer, "OMK_EACH_STRETCH(from, lanes, blocks) {");
+    print_line(printer, "const omk_number *const in = in_rows.first + from * in_rows.step;");
+    print_line(printer, "omk_number *const out = out_rows.first + from * out_rows.step;");
     for (int at = 0; at < matrix->family_count; at++)
         print_family(printer, &tables, &matrix->families[at]);
     print_line(printer, "}");
@@ -67,62 +92,95 @@ static void print_panels_function(struct printer *printer)
 
 /* ---- Blocks ---- */
 
-static struct code code_rows_in_array(const struct printer *printer, int operand)
+static void print_rows_in_array(struct printer *printer, int operand, const char *blocks)
 {
-    return code_of("{(omk_number *)a%d + (%s), %s, w->a%d_at_by%d, w->streaming ? w->a%d_ahead : 0}", operand,
-                   code_address(printer, operand, NULL).text, code_component(printer, operand, 1).text,
-                   operand, printer->variant->rank - 1, operand);
+    const int last = printer->variant->rank - 1;
+    print_line(printer, "rows[%d] = (struct omk_rows){(omk_number *)a%d + (%s), %s, w->a%d_at_by%d};",
+               operand, operand, code_address(printer, operand, NULL).text,
+               code_component(printer, operand, 1).text, operand, last);
+    if (!elements_are_read(printer, operand))
+        return;
+    print_line(printer, "if (w->streaming && w->a%d_ahead)", operand);
+    print_line(printer, "    omk_aim_prefetch(&rows[%d], w->a%d_ahead, %s, %" PRId64 ", %s);", operand,
+               operand, blocks, printer->parameters[operand].components,
+               last > 0 ? code_of("w->a%d_at_by%d", operand, last - 1).text : "0");
 }
 
-static void print_panels_call(struct printer *printer, const char *blocks, const char *may_be_streamed)
+static void print_panels_call(struct printer *printer, const char *blocks, const char *streams)
 {
-    print_line(printer, "omk_panels(&rows%d, &rows%d, %s, %s && w->streaming && omk_fills_lines(&rows%d),",
-               MULTIPLY_IN, MULTIPLY_OUT, blocks, may_stream(printer) ? may_be_streamed : "false",
-               MULTIPLY_OUT);
-    print_line(printer, "           *v%d, *v%d);", MULTIPLY_ALPHA, MULTIPLY_BETA);
+    print_line(printer, "omk_panels(rows, %s, %s, *v%d, *v%d);", blocks,
+               may_stream(printer) ? streams : "false", MULTIPLY_ALPHA, MULTIPLY_BETA);
 }
 
-static void print_staged_moves_of_rows(struct printer *printer, int operand, bool to_stage)
+static void print_row_moves(struct printer *printer, int operand, bool to_stage)
+{
+    const struct code staged = code_of("&stage%d[c0 * rows[%d].pitch + first]", operand, operand);
+    const struct code row = code_of("&a%d[%s + %s]", operand, code_address(printer, operand, "first").text,
+                                    code_component(printer, operand, -1).text);
+    print_line(printer, "OMK_ROLLED for (omk_i64 c0 = 0; c0 < %" PRId64 "; c0++) {",
+               printer->parameters[operand].components);
+    print_line(printer, "omk_copy_lanes(%s, %s, end - first);", to_stage ? staged.text : row.text,
+               to_stage ? row.text : staged.text);
+    print_line(printer, "}");
+}
+
+static void print_element_moves(struct printer *printer, int operand, bool to_stage)
 {
     const struct code staged = code_of("stage%d[c0 * OMK_BLOCK + lane]", operand);
     const struct code element = code_of("a%d[at + %s]", operand, code_component(printer, operand, -1).text);
-    const int64_t components = printer->parameters[operand].components;
-    const int bits = 8 * type_table[form_of(printer, operand)->type].size;
-    if (form_of(printer, operand)->lanes == LANES_PACKED) {
-        const struct code points = code_of("a%d + (%s)", operand, code_address(printer, operand, NULL).text);
-        if (to_stage)
-            print_line(printer, "if (is_whole) omk_unpack%d(stage%d, %s, %" PRId64 ", OMK_BLOCK); else", bits,
-                       operand, points.text, components);
-        else
-            print_line(printer, "if (is_whole) omk_pack%d(%s, stage%d, %" PRId64 ", OMK_BLOCK, %s); else",
-                       bits, points.text, operand, components,
-                       may_stream(printer) ? "w->streaming" : "false");
-    }
     print_line(printer, "OMK_ROLLED for (omk_i64 lane = first; lane < end; lane++) {");
     print_line(printer, "const omk_i64 at = %s;", code_address(printer, operand, "lane").text);
     print_entry_of_point(printer, operand, "lane");
-    print_line(printer, "OMK_ROLLED for (omk_i64 c0 = 0; c0 < %" PRId64 "; c0++) %s = %s;", components,
-               to_stage ? staged.text : element.text, to_stage ? element.text : staged.text);
+    print_line(printer, "OMK_ROLLED for (omk_i64 c0 = 0; c0 < %" PRId64 "; c0++) %s = %s;",
+               printer->parameters[operand].components, to_stage ? staged.text : element.text,
+               to_stage ? element.text : staged.text);
     print_line(printer, "}");
 }
 
-/* Lanes that are no points are zeroed, since what the stack holds might be slow to compute with. */
+static void print_packed_moves(struct printer *printer, int operand, bool to_stage)
+{
+    const struct code points = code_of("a%d + (%s)", operand, code_address(printer, operand, NULL).text);
+    const int64_t components = printer->parameters[operand].components;
+    const int bits = 8 * type_table[form_of(printer, operand)->type].size;
+    print_line(printer, "if (!is_whole) {");
+    print_element_moves(printer, operand, to_stage);
+    print_line(printer, "} else {");
+    if (to_stage)
+        print_line(printer, "omk_unpack%d(stage%d, %s, %" PRId64 ", OMK_BLOCK);", bits, operand, points.text,
+                   components);
+    else
+        print_line(printer, "omk_pack%d(%s, stage%d, %" PRId64 ", OMK_BLOCK, %s);", bits, points.text,
+                   operand, components, may_stream(printer) ? "w->streaming" : "false");
+    print_line(printer, "}");
+}
+
+static void print_moves(struct printer *printer, int operand, bool to_stage)
+{
+    const enum lanes lanes = form_of(printer, operand)->lanes;
+    print_line(printer, "if (is_staged%d) {", operand);
+    (lanes == LANES_ADJACENT ? print_row_moves
+     : lanes == LANES_PACKED ? print_packed_moves
+                             : print_element_moves)(printer, operand, to_stage);
+    print_line(printer, "}");
+}
+
 static void print_rows_of_staged_block(struct printer *printer, int operand)
 {
     const bool is_adjacent = form_of(printer, operand)->lanes == LANES_ADJACENT;
-    print_line(printer, "_Alignas(64) omk_number stage%d[%" PRId64 " * OMK_BLOCK];", operand,
-               printer->parameters[operand].components);
-    print_line(printer, "struct omk_rows rows%d = {stage%d, OMK_BLOCK};", operand, operand);
+    const int64_t components = printer->parameters[operand].components;
+    const int64_t pitch = larger(known_pitch(printer, operand), printer->variant->block);
+    print_line(printer, "_Alignas(64) omk_number stage%d[%" PRId64 "];", operand, components * pitch);
+    print_line(printer, "rows[%d] = (struct omk_rows){stage%d, %" PRId64 "};", operand, operand, pitch);
     print_line(printer, "const bool is_staged%d = %s;", operand, is_adjacent ? "!is_whole" : "true");
-    if (is_adjacent)
-        print_line(printer, "if (is_whole) rows%d = (struct omk_rows)%s;", operand,
-                   code_rows_in_array(printer, operand).text);
+    if (is_adjacent) {
+        print_line(printer, "if (is_whole) {");
+        print_rows_in_array(printer, operand, "1");
+        print_line(printer, "}");
+    }
     if (!elements_are_read(printer, operand))
         return;
-    print_line(printer, "if (!is_whole) __builtin_memset(stage%d, 0, sizeof stage%d);", operand, operand);
-    print_line(printer, "if (is_staged%d) {", operand);
-    print_staged_moves_of_rows(printer, operand, true);
-    print_line(printer, "}");
+    print_line(printer, "if (!is_whole) omk_clear_rows(&rows[%d], %" PRId64 ");", operand, components);
+    print_moves(printer, operand, true);
 }
 
 static struct code code_indices(const struct printer *printer, const char *type)
@@ -146,12 +204,11 @@ static void print_staged_block_function(struct printer *printer)
         printer,
         "const omk_i64 first = start < 0 ? -start : 0, end = omk_least(w->length - start, OMK_BLOCK);");
     print_line(printer, "const bool is_whole = end - first == OMK_BLOCK;");
+    print_line(printer, "struct omk_rows rows[2];");
     print_rows_of_staged_block(printer, MULTIPLY_IN);
     print_rows_of_staged_block(printer, MULTIPLY_OUT);
-    print_panels_call(printer, "1", code_of("!is_staged%d", MULTIPLY_OUT).text);
-    print_line(printer, "if (is_staged%d) {", MULTIPLY_OUT);
-    print_staged_moves_of_rows(printer, MULTIPLY_OUT, false);
-    print_line(printer, "}");
+    print_panels_call(printer, "1", code_of("w->streaming && !is_staged%d", MULTIPLY_OUT).text);
+    print_moves(printer, MULTIPLY_OUT, false);
     print_line(printer, "}");
 }
 
@@ -159,16 +216,15 @@ static void print_staged_block_function(struct printer *printer)
 static void print_blocks(struct printer *printer)
 {
     const int last = printer->variant->rank - 1;
-    if (form_of(printer, MULTIPLY_IN)->lanes == LANES_ADJACENT &&
-        form_of(printer, MULTIPLY_OUT)->lanes == LANES_ADJACENT) {
+    if (has_even_blocks(printer, MULTIPLY_IN) && has_even_blocks(printer, MULTIPLY_OUT)) {
         print_line(printer,
                    "const omk_i64 run = omk_whole_blocks(%s, w->start_by%d, w->length, row_end - i%d);",
                    code_affine(printer, "start").text, last, last);
         print_line(printer, "if (run > 0) {");
-        for (int operand = MULTIPLY_IN; operand <= MULTIPLY_OUT; operand++)
-            print_line(printer, "const struct omk_rows rows%d = %s;", operand,
-                       code_rows_in_array(printer, operand).text);
-        print_panels_call(printer, "run", "true");
+        print_line(printer, "struct omk_rows rows[2];");
+        print_rows_in_array(printer, MULTIPLY_IN, "run");
+        print_rows_in_array(printer, MULTIPLY_OUT, "run");
+        print_panels_call(printer, "run", "w->streaming");
         print_line(printer, "i%d += run;", last);
         print_line(printer, "continue;");
         print_line(printer, "}");

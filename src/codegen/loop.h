@@ -62,6 +62,7 @@ struct form {
     uint8_t mapping, map_type;
     uint8_t fold, fold_type; /* how a combine's values meet, and as what */
     bool replaces;           /* a combine that is no total does not read its elements */
+    uint8_t pitch;           /* of a multiply: how many blocks apart its components lie; 0 if a word says */
 };
 
 /* offset + the sum of index * stride over the nest + lane * lane_stride */

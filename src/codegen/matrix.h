@@ -9,6 +9,7 @@
 #ifndef CODEGEN_MATRIX_H
 #define CODEGEN_MATRIX_H
 
+#include "base/number.h"
 #include "base/text.h"
 
 enum { MAX_PANEL_HEIGHT = 32 };
@@ -39,6 +40,12 @@ enum panel_code {
 
 static inline bool is_looped(enum panel_code code) { return code >= PANELS_ALIKE; }
 
+struct cut {
+    enum panel_code code;
+    int height;    /* of a panel, at most */
+    bool in_order; /* panels take rows as they come, and do not look for those that share columns */
+};
+
 struct panel {
     int height, steps;
     int32_t rows[MAX_PANEL_HEIGHT];
@@ -64,11 +71,11 @@ struct matrix {
 };
 
 /* panels.c. The entries are not empty. NULL, with a draft, on failure. */
-struct matrix *matrix_new(struct entries *entries, enum panel_code code, int height);
+struct matrix *matrix_new(struct entries *entries, struct cut cut);
 
 /* matrix_source.c: the function `multiply`, which defines the result in plain C. */
 void print_multiply_function(const struct matrix *matrix, omk_type type, bool reads_output, struct text *out);
 /* A constant of that type, with all its bits. */
-void print_number(double value, omk_type type, struct text *out);
+struct number_text exact_number(double value, omk_type type);
 
 #endif

@@ -2,19 +2,22 @@
  */
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "base/type.h"
 #include "codegen/matrix.h"
 
-void print_number(double value, omk_type type, struct text *out)
+struct number_text exact_number(double value, omk_type type)
 {
     enum { BITS = 53 };
     int exponent;
     const double fraction = frexp(fabs(type == OMK_F32 ? (float)value : value), &exponent);
     const uint64_t digits = (uint64_t)ldexp(fraction, BITS);
     const int zeros = digits ? __builtin_ctzll(digits) : BITS;
-    text_printf(out, "%s0x%" PRIx64 "p%d%s", value < 0 ? "-" : "", digits >> zeros, exponent - BITS + zeros,
-                type == OMK_F32 ? "F" : "");
+    struct number_text number;
+    snprintf(number.text, sizeof number.text, "%s0x%" PRIx64 "p%d%s", value < 0 ? "-" : "", digits >> zeros,
+             exponent - BITS + zeros, type == OMK_F32 ? "F" : "");
+    return number;
 }
 
 /* Each row's terms, and then one with no column. */
@@ -25,9 +28,8 @@ static void print_terms(const struct entries *entries, omk_type type, struct tex
         for (int64_t column = 0; column < entries->columns; column++) {
             if (entry_at(entries, row, column) == 0)
                 continue;
-            text_printf(out, "{%" PRId64 ", ", column);
-            print_number(entry_at(entries, row, column), type, out);
-            text_add(out, "}, ");
+            text_printf(out, "{%" PRId64 ", %s}, ", column,
+                        exact_number(entry_at(entries, row, column), type).text);
         }
         text_add(out, "{-1, 0},\n");
     }

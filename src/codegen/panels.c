@@ -13,7 +13,7 @@ struct row {
 
 struct cutter {
     const struct entries *entries;
-    enum panel_code code;
+    struct cut cut;
     struct row *rows;
     bool *has_column; /* of the growing panel */
 };
@@ -36,9 +36,10 @@ static int choose_row(const struct cutter *cutter, const struct panel *panel)
     int best = -1;
     for (int at = 0; at < cutter->entries->rows; at++) {
         const struct row *row = &cutter->rows[at];
-        const bool fits = cutter->code != PANELS_ALIKE || panel->height == 0 ||
+        const bool fits = cutter->cut.code != PANELS_ALIKE || panel->height == 0 ||
                           (row->shared == panel->steps && row->length == panel->steps);
-        if (!row->is_taken && fits && (best < 0 || is_better(row, &cutter->rows[best])))
+        if (!row->is_taken && fits &&
+            (best < 0 || (!cutter->cut.in_order && is_better(row, &cutter->rows[best]))))
             best = at;
     }
     return best;
@@ -99,17 +100,17 @@ static bool cut_panel(struct cutter *cutter, int64_t height, struct panel *panel
 }
 
 /* Heights are evened out, since a last panel of one row would have too few sums to keep a processor busy. */
-static bool cut_panels(struct matrix *matrix, int height)
+static bool cut_panels(struct matrix *matrix, struct cut cut)
 {
     const struct entries *entries = matrix->entries;
-    struct cutter cutter = {entries, matrix->code, calloc((size_t)entries->rows, sizeof *cutter.rows),
+    struct cutter cutter = {entries, cut, calloc((size_t)entries->rows, sizeof *cutter.rows),
                             calloc((size_t)entries->columns, sizeof *cutter.has_column)};
     bool ok = cutter.rows && cutter.has_column;
     for (int64_t at = 0; ok && at < entries->rows * entries->columns; at++)
         cutter.rows[at / entries->columns].length += entries->values[at] != 0;
     for (int64_t left = entries->rows; ok && left > 0;) {
         struct panel *panel = &matrix->panels[matrix->panel_count++];
-        ok = cut_panel(&cutter, divide_up(left, divide_up(left, height)), panel);
+        ok = cut_panel(&cutter, divide_up(left, divide_up(left, cut.height)), panel);
         left -= panel->height;
     }
     free(cutter.rows);
@@ -194,16 +195,16 @@ static void destroy_matrix(void *object)
     omk_release(matrix->entries);
 }
 
-struct matrix *matrix_new(struct entries *entries, enum panel_code code, int height)
+struct matrix *matrix_new(struct entries *entries, struct cut cut)
 {
     struct matrix *matrix = object_new(sizeof *matrix, destroy_matrix);
     if (!matrix)
         return NULL;
     *matrix = (struct matrix){.entries = omk_retain(entries),
-                              .code = code,
+                              .code = cut.code,
                               .panels = calloc((size_t)entries->rows, sizeof *matrix->panels),
                               .families = calloc((size_t)entries->rows, sizeof *matrix->families)};
-    if (!matrix->panels || !matrix->families || !cut_panels(matrix, height))
+    if (!matrix->panels || !matrix->families || !cut_panels(matrix, cut))
         return omk_release(matrix), (void)out_of_memory(), NULL;
     find_families(matrix);
     estimate(matrix);

@@ -121,10 +121,13 @@ void print_mapped_prefetch(struct printer *printer, int operand);
 struct panel_tables {
     struct text places, numbers; /* the bytes of int32_t, and of double */
 };
+extern const char *const multiply_names[2]; /* of the arrays */
 void print_panel_definitions(struct printer *printer);
 void print_panel_tables(struct printer *printer, struct panel_tables *tables);
-/* The sums of the family's panel with the index `panel`, ready to be stored. */
-void print_panel(struct printer *printer, struct panel_tables *tables, const struct family *family);
+/* These are for the family's panel with the index `panel`: where its rows lie, and its sums, ready to be
+ * stored. */
+void print_panel_places(struct printer *printer, struct panel_tables *tables, const struct family *family);
+void print_panel_sums(struct printer *printer, struct panel_tables *tables, const struct family *family);
 /* Gives each of them, with its row, to a macro. */
 void print_each_row(struct printer *printer, const struct family *family, const char *macro);
 void panel_tables_free(struct printer *printer, struct panel_tables *tables);

@@ -7,6 +7,7 @@ enum {
     MAX_STAGED_COMPONENTS = 96, /* past this, moving them costs more than vectors gain */
     MAX_PACKED_COMPONENTS = 64,
     FAR_PLACES = 256, /* blocks */
+    MAX_STAGE_BYTES = 256 << 10,
     ROW_PIECE = 2048,
     POINTS_FOR_A_TREE = 256
 };
@@ -218,6 +219,30 @@ static void split_into_places(const struct call *call, struct axes *axes)
     }
 }
 
+/* Unrolled panels need no arithmetic for their addresses if the distance between rows is a constant. In tiles
+ * it does not depend on the number of points. The stage of a short block gets the same, which limits it. */
+static void bake_pitch(struct call *call, int index)
+{
+    struct form *form = &call->loop.variant.forms[index];
+    const int64_t stride = call->loop.operands[index].component_strides[0], block = call->loop.variant.block;
+    if (form->lanes == LANES_ADJACENT && tiling_of(call, index)->axis >= 0 && stride > 0 &&
+        stride % block == 0 && stride / block <= UINT8_MAX &&
+        call->parameters[index].components * stride * type_table[form->type].size <= MAX_STAGE_BYTES)
+        form->pitch = (uint8_t)(stride / block);
+}
+
+/* A device gives each panel threads of its own. */
+static void arrange_panels(struct call *call, struct axes *axes)
+{
+    const struct matrix *matrix = call->loop.matrix;
+    if (runs_on_host(call->target) && !is_looped(matrix->code)) {
+        bake_pitch(call, MULTIPLY_IN);
+        bake_pitch(call, MULTIPLY_OUT);
+    } else if (!runs_on_host(call->target) && matrix->panel_count > 1) {
+        axes->items[axes->count++] = (struct axis){.extent = matrix->panel_count};
+    }
+}
+
 void split_into_blocks(struct call *call, struct axes *axes)
 {
     struct loop *loop = &call->loop;
@@ -248,6 +273,6 @@ void split_into_blocks(struct call *call, struct axes *axes)
     insert_axis(call, axes, &axis);
     if (wants_places(call, axes))
         split_into_places(call, axes);
-    if (loop->matrix && loop->matrix->panel_count > 1 && !runs_on_host(call->target))
-        axes->items[axes->count++] = (struct axis){.extent = loop->matrix->panel_count};
+    if (loop->matrix)
+        arrange_panels(call, axes);
 }

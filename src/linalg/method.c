@@ -19,7 +19,7 @@ struct heights {
 static const struct style {
     struct heights unrolled, looped;
     int64_t terms_apart, terms_shared;
-} host_style = {{4, 6}, {4, 6}, 0, 480}, processor_style = {{4, 6}, {8, 8}, 0, 256},
+} host_style = {{4, 6}, {4, 6}, 0, 768}, processor_style = {{4, 6}, {8, 8}, 0, 256},
   gpu_style = {{MAX_PANEL_HEIGHT, MAX_PANEL_HEIGHT}, {8, 8}, 4096, 2048};
 
 struct request {
@@ -30,18 +30,20 @@ struct request {
 
 #define decline(...) ((void)failure(OMK_UNAVAILABLE, __VA_ARGS__), NULL)
 
-/* Longer code is slower too, once it leaves the processor's cache of decoded instructions. */
+/* Longer code must be worth its time in the compiler, and its room in the processor's caches. */
 static int64_t weigh(const struct matrix *matrix, int64_t most_printed)
 {
-    return matrix->printed_terms > most_printed ? INT64_MAX : matrix->cost + matrix->printed_terms / 16;
+    return matrix->printed_terms > most_printed ? INT64_MAX : matrix->cost + matrix->printed_terms / 8;
 }
 
+/* Tries each height, with rows in order and not. */
 static struct matrix *cut_best(struct entries *entries, enum panel_code code, struct heights heights,
                                int64_t most_printed)
 {
     struct matrix *best = NULL;
-    for (int height = heights.most; height >= heights.least; height--) {
-        struct matrix *matrix = matrix_new(entries, code, height);
+    for (int turn = 0; turn < 2 * (heights.most - heights.least + 1); turn++) {
+        struct matrix *matrix =
+            matrix_new(entries, (struct cut){code, heights.most - turn / 2, turn % 2 == 0});
         if (!matrix)
             return omk_release(best), NULL;
         const bool wins = !best || weigh(matrix, most_printed) < weigh(best, most_printed);
@@ -120,6 +122,20 @@ static struct matrix *cut(struct entries *entries, enum provider provider, const
     return providers[provider].cut(&(struct request){entries, target, style});
 }
 
+/* Plans and profiles tell operators apart by their shapes. A signature is found by the function's name, so
+ * the one that is still missing is read first. */
+static omk_status add_shape_to_names(omk_kernel *kernel, const struct entries *entries)
+{
+    struct reading *reading;
+    omk_status status = kernel_reading(kernel, OMK_F32, &reading);
+    struct text *const names[] = {&kernel->function, &kernel->label};
+    for (size_t at = 0; at < COUNT_OF(names) && status == OMK_OK; at++) {
+        text_printf(names[at], " %" PRId64 "x%" PRId64, entries->rows, entries->columns);
+        status = text_status(names[at]);
+    }
+    return status;
+}
+
 static omk_kernel *kernel_of(struct matrix *matrix, omk_type type, bool reads_output)
 {
     struct text source = {0};
@@ -127,8 +143,9 @@ static omk_kernel *kernel_of(struct matrix *matrix, omk_type type, bool reads_ou
     omk_kernel *kernel =
         text_status(&source) == OMK_OK ? kernel_new("<operator>", source.data, "multiply", NULL) : NULL;
     text_free(&source);
-    if (kernel)
-        kernel->matrix = omk_retain(matrix);
+    if (!kernel || add_shape_to_names(kernel, matrix->entries) != OMK_OK)
+        return omk_release(kernel), NULL;
+    kernel->matrix = omk_retain(matrix);
     return kernel;
 }
 

@@ -125,7 +125,7 @@ static omk_status apply(omk_queue *queue, const struct product *product)
     if (!method)
         return error_draft_status();
     if (!method->matrix)
-        return failure(OMK_UNAVAILABLE, "this operator needs a matrix product");
+        return multiply_by_matmul(queue, product);
     omk_arg args[MULTIPLY_ARGUMENTS];
     omk_kernel *kernel = method_kernel(method, product, args);
     return launch(queue, kernel, MULTIPLY_ARGUMENTS, args);

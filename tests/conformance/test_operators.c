@@ -195,6 +195,18 @@ TEST(operator_follows_banks_in_a_graph)
     }
 }
 
+TEST(operator_that_is_too_large_for_generated_code_is_a_matrix_product)
+{
+    const struct matrix wide = random_matrix(2, 2100, 50);
+    omk_operator *handle = operator_of(wide, NULL);
+    omk_array *in = random_array(OMK_F64, OMK_SHAPE(2100, 3), NULL), *out = zeros(OMK_SHAPE(2, 3), NULL);
+    check_product(wide, handle, 0, 1, in, 0, out);
+    check_product(wide, handle, 1, 2, random_array(OMK_F64, OMK_SHAPE(3, 2100, 2), TILED), -1,
+                  random_array(OMK_F64, OMK_SHAPE(3, 2, 2), TILED));
+    assert_fails(omk_multiply(queue, operator_of(wide, "provider=sparse"), 0, 1, in, 0, out), OMK_UNAVAILABLE,
+                 "provider=sparse cannot", "at most 2048 rows and columns", "2102");
+}
+
 TEST(operator_with_nothing_to_multiply_only_scales_the_output)
 {
     omk_operator *no_columns = keep(omk_operator_new(2, 0, NULL, NULL));

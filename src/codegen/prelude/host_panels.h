@@ -1,10 +1,11 @@
-/* Panels on the host. A pass takes a panel over a cache line or two of each row, in a few vectors. */
+/* Panels on the host. A stretch is a few blocks that follow each other in every row. A pass takes a panel
+ * over a cache line or two of each row, in a few vectors. */
 
 enum {
     OMK_WIDTH = OMK_VECTOR_BYTES / OMK_NUMBER_BYTES,
     OMK_ROW_BYTES = OMK_BLOCK * OMK_NUMBER_BYTES,
     OMK_PASS_BYTES = OMK_VECTOR_BYTES == OMK_LINE ? OMK_ROW_BYTES : OMK_LINE,
-    OMK_PASSES = OMK_ROW_BYTES / OMK_PASS_BYTES
+    OMK_STRETCH = 8 /* blocks, at most */
 };
 typedef omk_number omk_values __attribute__((vector_size(OMK_VECTOR_BYTES)));
 typedef omk_values omk_loose_values __attribute__((aligned(OMK_NUMBER_BYTES)));
@@ -17,14 +18,45 @@ typedef omk_values omk_loose_values __attribute__((aligned(OMK_NUMBER_BYTES)));
 #define OMK_EACH_PART(f, a, b, c) f(0, a, b, c)
 #endif
 
-#define OMK_IN(column, part) ((const omk_loose_values *)(in + (column)*in_pitch))[part]
-#define OMK_OLD(row, part) ((omk_loose_values *)(out + (row)*out_pitch))[part]
+/* Left to itself, a compiler works out every address and loads every number ahead of the loops, and then
+ * spills them. It knows nothing of a variable that has been through this. */
+#define OMK_HIDE(variable) __asm__ volatile("" : "+r"(variable))
+
+/* gcc would load a value again for each instruction that uses it. */
+#ifdef __x86_64__
+#define OMK_IN_REGISTER(value) __asm__("" : "+v"(value))
+#else
+#define OMK_IN_REGISTER(value)
+#endif
+
+#ifdef __clang__
+#define OMK_ONCE OMK_APART
+#else
+#define OMK_ONCE __attribute__((noclone)) OMK_APART
+#endif
+
+#define OMK_EACH_STRETCH(from, lanes, blocks)                                                          \
+    for (omk_i64 from = 0, lanes; from < (blocks) && (lanes = omk_stretch_lanes(rows, (blocks)-from)); \
+         from += lanes / OMK_BLOCK)
+#define OMK_EACH_PASS(lane, lanes) \
+    OMK_ROLLED for (omk_i64 lane = 0; lane < (lanes); lane = omk_next_pass(lane))
+
+#define OMK_BASE(name, array, rows)                          \
+    __typeof__(*array) *name = array + (rows)*array##_pitch; \
+    OMK_HIDE(name)
+#define OMK_ROW(name, base, rows) omk_number *const name##_place = base + (rows)*out_pitch
+#define OMK_IN(base, rows, part) ((const omk_loose_values *)(base + lane + (rows)*in_pitch))[part]
+#define OMK_OLD(row, part) ((omk_loose_values *)(row + lane))[part]
+#define OMK_NUMBER(at) own_numbers[at]
+#define OMK_FORGET_NUMBERS OMK_HIDE(own_numbers)
 #define OMK_SPREAD(number) ((omk_number)(number) - (omk_values){0})
 #define OMK_STEPS _Pragma("GCC unroll 2")
 
-#define OMK_STREAM_PART(part, sum, row, unused) \
-    omk_stream_vector(&OMK_OLD(row, part), (omk_values[]){sum##part});
-#define OMK_STREAM(sum, row) OMK_EACH_PART(OMK_STREAM_PART, sum, row, 0)
+/* Sums that are to be streamed are held back until the stretch is done, and then go row by row. Streaming
+ * stores that take turns among rows can be three times as slow. */
+#define OMK_NO_HOLD(row, index) omk_number *const row = row##_place
+#define OMK_MAY_HOLD(row, index) omk_number *const row = streams ? held[index] : row##_place
+#define OMK_STREAM(sum, row) omk_stream_row(row##_place, row, lanes)
 
 #if OMK_NUMBER_BYTES == 8
 #define OMK_X86_FUSED(suffix) __builtin_ia32_vfmaddpd##suffix
@@ -50,26 +82,108 @@ OMK_INLINE omk_values OMK_FUSED(omk_values a, omk_values b, omk_values c)
 }
 #endif
 
-/* An operand's rows in a run of blocks. All figures count elements, but for `ahead`. */
+/* An operand's rows in a run of blocks. */
 struct omk_rows {
     omk_number *first;
-    omk_i64 pitch, step; /* from row to row, and from block to block */
+    omk_i64 pitch, step; /* elements from row to row, and from block to block */
     omk_i64 ahead;       /* bytes to the rows that are prefetched, or 0 */
+    bool is_one_piece;   /* so they can be prefetched in the order of memory */
 };
 
-OMK_INLINE bool omk_fills_lines(const struct omk_rows *rows)
+/* A run's last two stretches are evened out. */
+OMK_INLINE omk_i64 omk_stretch_lanes(const struct omk_rows *rows, omk_i64 left)
 {
-    return ((uintptr_t)rows->first | (uintptr_t)((rows->pitch | rows->step) * OMK_NUMBER_BYTES)) % OMK_LINE ==
-           0;
+    if (rows[0].step != OMK_BLOCK || rows[1].step != OMK_BLOCK)
+        return OMK_BLOCK;
+    return OMK_BLOCK * (left <= OMK_STRETCH ? left : omk_least((left + 1) >> 1, OMK_STRETCH));
 }
 
-/* Memory works alongside the arithmetic only if requests come a few at a time, so each panel asks for its
- * share of the rows. */
-OMK_INLINE void omk_prefetch_share(const omk_number *at, omk_i64 pitch, omk_i64 ahead, omk_count rows,
-                                   omk_count panel, omk_count panels)
+OMK_INLINE omk_i64 omk_next_pass(omk_i64 lane)
 {
-    const omk_i64 first = panel * rows / panels, count = (rows + panels - 1) / panels;
-    if (ahead)
-        _Pragma("GCC unroll 8") for (omk_i64 row = 0; row < count; row++)
-            omk_prefetch(at, ahead + (first + row) * pitch * OMK_NUMBER_BYTES, OMK_PASS_BYTES);
+    lane += OMK_PASS_BYTES / OMK_NUMBER_BYTES;
+    OMK_HIDE(lane);
+    return lane;
+}
+
+OMK_INLINE void omk_stream_row(omk_number *to, const omk_number *from, omk_i64 lanes)
+{
+    if ((uintptr_t)to % OMK_LINE != 0)
+        omk_stream_any(to, from, lanes * sizeof *to);
+    else
+        OMK_ROLLED for (omk_i64 lane = 0; lane < lanes; lane += OMK_BLOCK) OMK_EACH(at, OMK_BLOCK / OMK_WIDTH)
+            omk_stream_vector(to + lane + at * OMK_WIDTH, from + lane + at * OMK_WIDTH);
+}
+
+/* ---- Stages ---- */
+
+/* For the lanes of a stage that get no point: what the stack holds might be slow to compute with. */
+OMK_APART void omk_clear_rows(const struct omk_rows *rows, omk_i64 count)
+{
+    OMK_ROLLED for (omk_i64 row = 0; row < count; row++)
+        __builtin_memset(rows->first + row * rows->pitch, 0, OMK_ROW_BYTES);
+}
+
+/* Fewer than a block's. */
+OMK_INLINE void omk_copy_lanes(omk_number *to, const omk_number *from, omk_i64 count)
+{
+    OMK_UNROLLED for (int piece = OMK_BLOCK / 2; piece > 0; piece /= 2) if (count & piece)
+    {
+        __builtin_memcpy(to, from, piece * sizeof *to);
+        to += piece, from += piece;
+    }
+}
+
+/* ---- Prefetch ---- */
+
+/* `ahead` was planned for a block at a time. Here it must clear a stretch, or whole pieces: those are tiles,
+ * which lie `outer` elements apart, or else blocks. */
+OMK_INLINE void omk_aim_prefetch(struct omk_rows *rows, omk_i64 ahead, omk_i64 blocks, omk_i64 count,
+                                 omk_i64 outer)
+{
+    enum { LEAST_AHEAD = 16 << 10, LARGEST_PIECE = 256 << 10 };
+    const bool is_stretched = rows->step == OMK_BLOCK;
+    const omk_i64 piece = (is_stretched ? outer : rows->step) * OMK_NUMBER_BYTES;
+    rows->is_one_piece =
+        rows->pitch == (is_stretched ? blocks : 1) * OMK_BLOCK && piece > 0 && piece <= LARGEST_PIECE;
+    const omk_i64 least = rows->is_one_piece ? (omk_u32)(LEAST_AHEAD + piece - 1) / (omk_u32)piece * piece
+                          : is_stretched     ? OMK_STRETCH * OMK_ROW_BYTES
+                                             : ahead;
+    rows->ahead = ahead > least ? ahead : least;
+}
+
+/* Processors drop requests that come in bursts. So each panel asks for a share of the rows, and each of its
+ * passes for a part of that. */
+struct omk_share {
+    uintptr_t next; /* 0 for none */
+    omk_i64 apart, advance;
+};
+
+OMK_INLINE struct omk_share omk_share_of(const struct omk_rows *rows, omk_i64 block, omk_i64 lanes,
+                                         omk_u32 count, omk_u32 panel, omk_u32 panels)
+{
+    if (!rows->ahead)
+        return (struct omk_share){0};
+    const uintptr_t start = (uintptr_t)rows->first + rows->ahead;
+    const omk_i64 row = panel * count / panels;
+    if (!rows->is_one_piece)
+        return (struct omk_share){start + (block * rows->step + row * rows->pitch) * OMK_NUMBER_BYTES,
+                                  rows->pitch * OMK_NUMBER_BYTES, OMK_PASS_BYTES};
+    const omk_i64 step = rows->step == OMK_BLOCK ? count * OMK_BLOCK : rows->step;
+    return (struct omk_share){start + (block * step + row * lanes) * OMK_NUMBER_BYTES, OMK_PASS_BYTES,
+                              (count + panels - 1) / panels * OMK_PASS_BYTES};
+}
+
+/* The lines go to the second cache, since a tile would push the present one out of the first. */
+OMK_INLINE void omk_prefetch_share(struct omk_share *share, int count)
+{
+    if (!share->next)
+        return;
+    uintptr_t at = share->next;
+    _Pragma("GCC unroll 8") for (int row = 0; row < count; row++, at += share->apart)
+    {
+        OMK_HIDE(at);
+        OMK_EACH(line, OMK_PASS_BYTES / OMK_LINE)
+        __builtin_prefetch((const char *)at + line * OMK_LINE, 0, 2);
+    }
+    share->next += share->advance;
 }
