@@ -3,7 +3,6 @@
 #define OMNIKERN_BLAS_H
 
 #include <omnikern.h>
-#include <omnikern/interop.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -29,7 +28,7 @@ typedef struct {
     int64_t count, rows, columns, depth; /* a is rows by depth, and b is depth by columns */
     double alpha, beta;
     omk_matrices a, b, out;
-    omk_native_queue native;
+    void *native_queue, *native_context; /* as omk_queue_native gives them */
 } omk_product;
 
 /* Puts the work on the native queue, or does it at once where there is none. OMK_UNAVAILABLE declines the

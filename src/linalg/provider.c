@@ -57,15 +57,17 @@ static omk_status publish(omk_queue *queue, const struct matrices *matrices, omk
 static omk_status describe(omk_queue *queue, const struct product *product, omk_product *described)
 {
     const omk_backend *backend = queue->device->backend;
+    const omk_native_queue native =
+        backend->native_queue ? backend->native_queue(queue->state) : (omk_native_queue){0};
     *described = (omk_product){.type = product->type,
                                .count = product->count,
                                .rows = product->rows,
                                .columns = product->columns,
                                .depth = product->depth,
                                .alpha = product->alpha,
-                               .beta = product->beta};
-    if (backend->native_queue)
-        described->native = backend->native_queue(queue->state);
+                               .beta = product->beta,
+                               .native_queue = native.queue,
+                               .native_context = native.context};
     omk_status status = backend->native_queue ? OMK_OK : queue_finish(queue);
     omk_matrices *const places[OPERANDS] = {&described->a, &described->b, &described->out};
     for (int i = 0; i < OPERANDS && status == OMK_OK; i++)

@@ -380,7 +380,7 @@ TEST(matmul_gives_a_provider_the_arrays_in_place_and_the_native_queue)
     const omk_product *seen = &witness->seen;
     omk_native_queue native;
     assert_ok(omk_queue_native(queue, &native));
-    assert_true(seen->native.queue == native.queue && seen->native.context == native.context);
+    assert_true(seen->native_queue == native.queue && seen->native_context == native.context);
     assert_true(seen->type == OMK_F64 && seen->alpha == 2 && seen->beta == 3);
     assert_true(seen->count == 6 && seen->rows == 5 && seen->columns == 9 && seen->depth == 7);
     assert_describes(seen->a, a, 0, 1, 12);
