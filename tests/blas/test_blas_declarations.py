@@ -44,9 +44,8 @@ def compare(api, name):
     claims += [(f"(long){row[0]} == (long){row[2]}", row[0]) for row in rows(api, f"{name}_CONSTANTS")]
     assert len(claims) >= 8
     assertions = "".join(f'static_assert({claim}, "{subject} differs");\n' for claim, subject in claims)
-    source = (
-        f"#include <type_traits>\n#include <{library.header}>\n{api}{AGREEMENT}{NO_RESULTS_AGREE}{assertions}"
-    )
+    includes = "".join(f"#include <{header}>\n" for header in ("tuple", "type_traits", library.header))
+    source = includes + api + AGREEMENT + NO_RESULTS_AGREE + assertions
     flags = "-std=c++17", "-fsyntax-only", "-w", "-D__HIP_PLATFORM_AMD__", "-I", library.folder
     return run("g++", *flags, "-xc++", "-", text=source)
 
