@@ -1,6 +1,9 @@
 find_package(cmocka REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+# The tests wait for kernels to compile far longer than they compute.
+add_compile_options(-O1)
+
 # CTest runs this script first, so every test inherits these variables. The tests leave the user's cache alone,
 # and their idle threads do not spin on a core that another test needs.
 set(OMNIKERN_TEST_CACHE ${PROJECT_BINARY_DIR}/kernel-cache CACHE PATH "Where the tests keep compiled kernels")

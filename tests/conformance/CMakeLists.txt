@@ -25,7 +25,18 @@ function(omnikern_test_device program spec)
   add_test(NAME ${program}/${spec} COMMAND ${program} ${spec})
 endfunction()
 
+# Where compiling is slow, `make test` runs a share of the suite, such as every third test, and `make test-full` all
+# of it. The shares differ, so that they meet different tests. The arguments after the share are the environment.
+function(omnikern_test_share name program spec share)
+  add_test(NAME ${name}/${share} COMMAND ${program} ${spec} ${share})
+  add_test(NAME ${name} COMMAND conformance ${spec})
+  set_tests_properties(${name}/${share} ${name} PROPERTIES ENVIRONMENT "${ARGN}")
+  set_tests_properties(${name}/${share} PROPERTIES COST 100)
+  set_tests_properties(${name} PROPERTIES LABELS full TIMEOUT 3600)
+endfunction()
+
 omnikern_test_device(conformance serial)
+set_tests_properties(conformance/serial PROPERTIES COST 200)
 omnikern_test_device(conformance openmp,threads=3)
 omnikern_test_device(conformance openmp,stream-threshold=0)
 omnikern_test_device(cpu_only openmp)
@@ -35,6 +46,6 @@ set_tests_properties(conformance/openmp,threads=3 conformance/openmp,stream-thre
 
 find_program(CLANG_PROGRAM clang)
 if(CLANG_PROGRAM)
-  omnikern_test_device(conformance openmp,cc=clang)
+  omnikern_test_share(conformance/openmp,cc=clang conformance openmp,cc=clang 3/4)
   omnikern_test_device(cpu_only openmp,cc=clang)
 endif()

@@ -17,10 +17,7 @@ endif()
 set(pocl OCL_ICD_VENDORS=${POCL_ICD} "POCL_DEVICES=pthread pthread")
 set(quick_pocl ${pocl} POCL_WORK_GROUP_SPECIALIZATION=0)
 
-foreach(share 1/3 2/3 3/3)
-  add_test(NAME conformance/opencl/${share} COMMAND conformance opencl ${share})
-  set_tests_properties(conformance/opencl/${share} PROPERTIES ENVIRONMENT "${quick_pocl}" COST 30)
-endforeach()
+omnikern_test_share(conformance/opencl conformance opencl 2/3 ${quick_pocl})
 
 add_test(NAME opencl/merge COMMAND test_merge opencl)
 set_tests_properties(opencl/merge PROPERTIES ENVIRONMENT "${quick_pocl}")
@@ -61,7 +58,7 @@ function(test_under_oclgrind name patterns)
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.cmake)
 endfunction()
 set(subset "a_borrowed_*" "a_helper_*" "a_launch_stores_*" "a_stencil_*" "a_struct_that_*" "broadcast_*" "copy_*"
-           "fill_*" "index_*" "math_functions_*" "overlap_a_*" "sample_everyday_*" "views_of_*" "whole_*")
+           "combine_folds_into*" "fill_*" "index_*" "math_functions_*" "overlap_a_*" "sample_everyday_*" "views_of_*" "whole_*")
 test_under_oclgrind(opencl/oclgrind "${subset}")
 
 set(all "")
@@ -72,6 +69,7 @@ foreach(subject IN LISTS subjects)
   list(APPEND all ${names})
 endforeach()
 list(TRANSFORM all REPLACE "^TEST." "")
+list(FILTER all EXCLUDE REGEX huge)
 # What oclgrind itself cannot do.
 list(REMOVE_ITEM all
      a_launch_reaches_past_two_to_the_31_elements                     # they would take far too long

@@ -60,15 +60,15 @@ function(add_simulated_driver backend driver compiler real_compiler headers)
   set(name simulated/${backend})
   add_test(NAME ${name}/devices COMMAND on_simulated_driver ${backend})
   add_test(NAME ${name}/program COMMAND ${Python3_EXECUTABLE} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR})
-  add_test(NAME ${name}/conformance COMMAND conformance ${backend})
   set(environment
       LD_LIBRARY_PATH=${libraries} OMNIKERN_CACHE_DIR=${folder}/kernels BACKEND=${backend}
       OMNIKERN_HIP_DRIVER=${libraries}/libamdhip64.so.5 OMNIKERN_PROGRAM=$<TARGET_FILE:omnikern_cli>)
-  set_tests_properties(${name}/devices ${name}/program ${name}/conformance PROPERTIES ENVIRONMENT "${environment}")
+  set_tests_properties(${name}/devices ${name}/program PROPERTIES ENVIRONMENT "${environment}")
   add_test(NAME ${name}/no-peers COMMAND on_simulated_driver ${backend} a_peer_copy*)
   set_tests_properties(${name}/no-peers PROPERTIES ENVIRONMENT "${environment};SIMULATED_NO_PEERS=1")
 
   if(backend STREQUAL cuda)
+    omnikern_test_share(${name}/conformance conformance_subset ${backend} 1/2 ${environment})
     add_executable(test_mistakes test_mistakes.c)
     target_link_libraries(test_mistakes PRIVATE ${target} cmocka Threads::Threads)
     add_test(NAME simulated/mistakes COMMAND test_mistakes)
@@ -77,10 +77,8 @@ function(add_simulated_driver backend driver compiler real_compiler headers)
   else()
     add_test(NAME ${name}/no-graphs COMMAND on_simulated_driver ${backend} a_graph_gives*)
     set_tests_properties(${name}/no-graphs PROPERTIES ENVIRONMENT "${environment};SIMULATED_DRIVER_VERSION=50221153")
-    # hipRTC is several times slower than NVRTC, so only `make test-full` runs all of the suite with it.
-    add_test(NAME ${name}/conformance-subset COMMAND conformance_subset ${backend})
-    set_tests_properties(${name}/conformance-subset PROPERTIES ENVIRONMENT "${environment}")
-    set_tests_properties(${name}/conformance PROPERTIES LABELS full TIMEOUT 1800)
+    # hipRTC is several times slower than NVRTC.
+    omnikern_test_share(${name}/conformance conformance_subset ${backend} 2/8 ${environment})
   endif()
 endfunction()
 

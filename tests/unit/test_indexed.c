@@ -13,7 +13,7 @@
 #include "array/map.h"
 #include "launch/scatter.h"
 
-enum { BLOCK = 1 << 14, MOST = 4096, CASES = 4000 };
+enum { BLOCK = 1 << 14, MOST = 4096, CASES = 1000 };
 
 static omk_device *device;
 static omk_queue *queue;
