@@ -136,7 +136,7 @@ char *omk_array_format(omk_queue *queue, omk_array *array)
     }
 
     array = array_current(array);
-    if (array_use_as("the array", array, OMK_READ) != OMK_OK)
+    if (queue_refuse_recording(queue) != OMK_OK || array_use_as("the array", array, OMK_READ) != OMK_OK)
         return report_object(__func__, NULL);
 
     struct printer printer = {.queue = queue, .rank = omk_array_rank(array), .edge = choose_edge(array)};

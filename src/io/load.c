@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "io/chunks.h"
 #include "io/header.h"
+#include "runtime/device.h"
 
 struct reader {
     omk_queue *queue;
@@ -125,6 +126,8 @@ omk_array *omk_array_load(omk_queue *queue, const char *path, const char *option
         report(__func__, failure(OMK_INVALID, "needs a path, got NULL"));
         return NULL;
     }
+    if (queue_refuse_recording(queue) != OMK_OK)
+        return report_object(__func__, NULL);
 
     struct reader reader = {.queue = queue, .path = path};
     reader.drafted = reader_open(&reader, options);

@@ -65,7 +65,7 @@ omk_status omk_array_save(omk_queue *queue, omk_array *array, const char *path)
         return report(__func__, failure(OMK_INVALID, "needs a path, got NULL"));
 
     array = array_current(array);
-    if (array_use_as("the array", array, OMK_READ) != OMK_OK)
+    if (queue_refuse_recording(queue) != OMK_OK || array_use_as("the array", array, OMK_READ) != OMK_OK)
         return report(__func__, OMK_INVALID);
 
     struct writer writer = {.queue = queue};
