@@ -92,7 +92,9 @@ def compare(api):
     assertions = "".join(f'static_assert({claim}, "{name} differs");\n' for claim, name in claims)
     source = f'extern "C" {{\n{preprocess(HEADERS + api + "}" + AGREEMENT + assertions)}'
     keywords = "_Bool bool", "_Alignas alignas", "restrict", "wchar_t c_wchar_t"
-    prefix = "#include <tuple>\n#include <type_traits>\n" + "".join(f"#define {keyword}\n" for keyword in keywords)
+    prefix = "#include <tuple>\n#include <type_traits>\n" + "".join(
+        f"#define {keyword}\n" for keyword in keywords
+    )
     return run("g++", "-std=c++17", "-fsyntax-only", "-w", "-xc++", "-", text=prefix + source)
 
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { WIDTH = 8, LENGTH = 300, NODES = 2 * WIDTH + 1 };
+enum { WIDTH = 8, LENGTH = 300, TOTAL = WIDTH * LENGTH, NODES = 2 * WIDTH + 1 };
 
 static omk_kernel *line(void) { return kernel_of("double f(double a, double x) { return a * x + 1; }"); }
 
@@ -26,15 +26,15 @@ struct phases {
 static struct phases phases_new(void)
 {
     return (struct phases){line(),
-                           counting(OMK_SHAPE(WIDTH * LENGTH), NULL),
-                           zeros(OMK_SHAPE(WIDTH * LENGTH), NULL),
-                           zeros(OMK_SHAPE(WIDTH * LENGTH), NULL),
-                           zeros(OMK_SHAPE(WIDTH * LENGTH), NULL),
+                           counting(OMK_SHAPE(TOTAL), NULL),
+                           zeros(OMK_SHAPE(TOTAL), NULL),
+                           zeros(OMK_SHAPE(TOTAL), NULL),
+                           zeros(OMK_SHAPE(TOTAL), NULL),
                            2};
 }
 
-static void launch_on_part(const struct phases *phases, omk_arg a, omk_array *in, omk_array *out, int part,
-                           int length)
+static void launch_on_part(const struct phases *phases, omk_arg a, omk_array *in, omk_array *out,
+                           int64_t part, int length)
 {
     omk_array *from = omk_slice(in, 0, part * LENGTH, part * LENGTH + length, 1);
     omk_array *to = omk_slice(out, 0, part * LENGTH, part * LENGTH + length, 1);
@@ -84,7 +84,7 @@ TEST(wide_phases_need_few_edges)
 TEST(a_variable_changes_only_its_node_and_only_later_runs)
 {
     struct phases phases = phases_new();
-    omk_array *first = zeros(OMK_SHAPE(WIDTH * LENGTH), NULL);
+    omk_array *first = zeros(OMK_SHAPE(TOTAL), NULL);
     omk_graph *graph = keep(record(&phases));
     const int changes = calls_of("GraphExecKernelNodeSetParams"), graphs = calls_of("GraphCreate");
     assert_ok(omk_graph_run(queue, graph));
@@ -171,7 +171,7 @@ TEST(each_call_for_a_graph_may_fail)
     omk_release(record(&phases));
     int nth = 1, failed_runs = 0;
     for (bool has_failed = true; has_failed; nth++) {
-        write_values(phases.z, zeroed((int64_t)WIDTH * LENGTH, sizeof(double)));
+        write_values(phases.z, zeroed(TOTAL, sizeof(double)));
         const struct census before = simulator()->census();
         simulator()->fail_call(NULL, nth);
         omk_graph *graph = record(&phases);
