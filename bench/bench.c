@@ -1,6 +1,7 @@
 #include "bench.h"
 
 #include "failure.h"
+#include "graphs.h"
 #include "report.h"
 
 #include <fnmatch.h>
@@ -149,9 +150,12 @@ static bool run_row(struct report *report, const char *name, const struct row *r
     struct duel duel;
     struct workload stand_in = {0};
     const struct rival *rival = row->rival;
+    struct effort effort = setting->effort;
+    if (workload->problem->most_pairs > 0 && effort.pairs > workload->problem->most_pairs)
+        effort.pairs = workload->problem->most_pairs;
     const bool timed = (!rival->stand_in || make_stand_in(rival->stand_in, workload, &stand_in)) &&
                        rival->prepare(rival->stand_in ? &stand_in : workload, setting, &theirs) &&
-                       time_pairs(ours, &theirs, setting->effort, &duel);
+                       time_pairs(ours, &theirs, effort, &duel);
     if (timed)
         report_row(report, name, row, workload, &duel, &theirs);
     if (timed && ours->footprint.input > 0)
@@ -180,7 +184,8 @@ static void run_case(struct bench *bench, const struct bench_case *bench_case, c
             continue;
         if (solved && (!previous || previous->layout != row->layout)) {
             contender_release(&ours);
-            prepared = launcher_prepare(&workload, setting->device, row->layout, &ours);
+            prepared = (workload.problem->recipe ? graph_prepare : launcher_prepare)(
+                &workload, setting->device, row->layout, &ours);
         }
         previous = row;
         if (!prepared || !run_row(&bench->report, name, row, &workload, setting, &ours))

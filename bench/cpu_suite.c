@@ -1,6 +1,7 @@
 /* The cases for a CPU, with their targets. The targets are for a processor with AVX-512. */
 #include "cpu_rivals.h"
 #include "failure.h"
+#include "graphs.h"
 #include "matmul.h"
 #include "operations.h"
 
@@ -24,6 +25,7 @@ static const struct bench_case cases[] = {
     {"rusanov_runs/4k", &rusanov_runs_problem, 2048, .rows = {OVER_PLAIN(0, 0), ON_OWN_DENSE(&plain_rival, 0, 0)}},
     {"scatter_add/1M", &scatter_add_problem, 1 << 20, .rows = {ON_OWN_DENSE(&serial_rival, 0, 0)}},
     MATMUL_CASE(&cblas_rival),
+    GRAPH_CASES(1.8, 2.5),
 
     {"hllc/2000", &hllc_problem, 2000, .one_thread = true, .rows = {OVER_PLAIN(0, 0)}},
     {"tensor/2000", &tensor_problem, 2000, .one_thread = true, .rows = {OVER_PLAIN(2.5, 0)}},

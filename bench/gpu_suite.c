@@ -2,6 +2,7 @@
 #include "failure.h"
 #include "gas.h"
 #include "gpu_direct.h"
+#include "graphs.h"
 #include "matmul.h"
 #include "operations.h"
 #include "sources.h"
@@ -308,6 +309,7 @@ static const struct bench_case cases[] = {
     /* At 1M points, the wait for each launch is a good part of both times. */
     {"rusanov_runs/16M", &rusanov_runs_problem, 8 << 20, .rows = {{LAYOUT_TILED, &indexed_rival, 0, 0}}},
     MATMUL_CASE(&gpu_blas_rival),
+    GRAPH_CASES(0, 0),
 };
 /* clang-format on */
 

@@ -31,6 +31,7 @@ struct operand {
 };
 
 struct launcher;
+struct recipe;
 struct workload;
 
 struct problem {
@@ -49,6 +50,9 @@ struct problem {
     omk_status (*call)(struct launcher *launcher);
     /* Works out the one output, in place of plain_NAME.c. */
     void (*solve)(const struct workload *workload, void *output);
+    const struct recipe *recipe; /* of a graph, in place of a call */
+    int quick_size;              /* for a quick run, where the usual one is too large */
+    int most_pairs;              /* if not 0, since a repeat is slow */
     omk_reduction reduction;
     int axis;
     bool square;       /* there are two point axes */

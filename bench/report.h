@@ -4,7 +4,7 @@
 
 #include "suite.h"
 
-enum { ROW_NAME_SIZE = 64, MAX_RIVALS = 16 };
+enum { ROW_NAME_SIZE = 64, MAX_RIVALS = 24 };
 
 /* Start from zero. */
 struct report {

@@ -72,7 +72,10 @@ bool measure_triad(const struct setting *setting, int64_t size, prepare_function
 /* The size to run at: a quick setting caps it, at a whole number of granules. */
 static inline int64_t size_to_run(const struct problem *problem, int64_t size, const struct setting *setting)
 {
-    const int64_t cap = problem->stencil ? 37 : problem->square ? 148 : 2501 * GRANULE;
+    const int64_t cap = problem->quick_size ? problem->quick_size
+                        : problem->stencil  ? 37
+                        : problem->square   ? 148
+                                            : 2501 * GRANULE;
     return setting->quick && size > cap ? cap : size;
 }
 

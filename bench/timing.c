@@ -116,6 +116,7 @@ bool time_pairs(const struct contender *ours, const struct contender *theirs, st
             const int side = (pair + turn) % 2;
             if (!sample(sides[side], repeats[side], &seconds[side][pair]))
                 return false;
+            seconds[side][pair] *= sides[side]->parts > 0 ? (double)sides[side]->parts : 1;
         }
         speedups[pair] = seconds[1][pair] / seconds[0][pair];
     }

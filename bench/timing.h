@@ -22,6 +22,7 @@ struct contender {
     void *state;
     char note[96];    /* what a reader should know about its figures, or empty */
     bool handicapped; /* it is slower than its description promises, so beating it proves nothing */
+    int64_t parts;    /* if not 0, a repeat does only one of this many equal parts of the work */
     struct footprint footprint;
 };
 

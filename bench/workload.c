@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    MAX_COMPONENTS = 64,
+    MAX_COMPONENTS = 512,
     /* Arrays that start at the same place in a page would fight over cache sets. */
     STAGGER = 7 * 64
 };
