@@ -6,7 +6,7 @@ set_source_files_properties(${samples}/euler.c PROPERTIES COMPILE_DEFINITIONS fl
 set_source_files_properties(${samples}/navier_stokes.c PROPERTIES COMPILE_DEFINITIONS flux=navier_stokes_flux)
 set_source_files_properties(${plain_sources} PROPERTIES COMPILE_OPTIONS -Wno-missing-prototypes)
 
-set(support_sources accuracy.c harness.c model.c samples.c values.c ${plain_sources})
+set(support_sources accuracy.c harness.c model.c random_script.c random_world.c samples.c values.c ${plain_sources})
 omnikern_embed(support_sources sample ${plain_sources} ${samples}/everyday.c ${samples}/gas.h)
 add_library(conformance_support OBJECT ${support_sources})
 target_compile_options(conformance_support PUBLIC -ffp-contract=off)
@@ -15,9 +15,9 @@ target_link_libraries(conformance_support PUBLIC omnikern cmocka Threads::Thread
 
 file(GLOB subjects CONFIGURE_DEPENDS test_*.c)
 add_executable(conformance ${subjects})
-add_executable(cpu_only cpu_only.c cpu_pool.c cpu_vectorised.c)
+add_executable(cpu_only cpu_only.c cpu_graphs.c cpu_pool.c cpu_vectorised.c)
 target_link_libraries(conformance PRIVATE conformance_support)
-target_link_libraries(cpu_only PRIVATE conformance_support)
+target_link_libraries(cpu_only PRIVATE conformance_support OpenMP::OpenMP_C)
 
 # omnikern_test_device(<program> <spec>) runs `conformance` or `cpu_only` on a device, as the test
 # <program>/<spec>.

@@ -20,7 +20,7 @@ static size_t test_count;
 
 static omk_device *shared_device;
 static atomic_int downloads, uploads;
-static atomic_int variants, temporaries;
+static atomic_int variants, temporaries, plans, allocations;
 static uint64_t random_state;
 static const char *folder;
 
@@ -160,10 +160,14 @@ static void count_message(omk_log_level level, const char *message, void *user)
         downloads++;
     else if (strstr(message, "a mapping uploads"))
         uploads++;
+    plans += strstr(message, "planning ") == message;
+    allocations += strstr(message, "allocating ") == message;
 }
 
 int variant_count(void) { return variants; }
 int temporary_count(void) { return temporaries; }
+int plan_count(void) { return plans; }
+int allocation_count(void) { return allocations; }
 int download_count(void) { return downloads; }
 int upload_count(void) { return uploads; }
 
@@ -203,6 +207,8 @@ static int clean_up(void **state)
 {
     (void)state;
     omk_on_error(NULL, NULL);
+    if (omk_queue_is_recording(queue))
+        omk_release(omk_graph_end(queue, NULL));
     free_everything();
     return 0;
 }

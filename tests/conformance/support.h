@@ -38,6 +38,9 @@ int temporary_count(void);
 /* Those of the transfers that mappings made, to the host and from it. */
 int download_count(void);
 int upload_count(void);
+/* Those of the plans made for graphs, and of the allocations of arrays' memory. */
+int plan_count(void);
+int allocation_count(void);
 
 /* Takes over a handle, which must not be NULL. */
 #define keep(handle) keep_at(HERE, handle)
