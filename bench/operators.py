@@ -179,7 +179,7 @@ def flops(case: Case, arrays: Arrays) -> float:
 def compare(bench: Bench, rival: Libxsmm, case: Case, operator: c_void_p, size: int) -> dict[str, float]:
     row = {}
     for place, unit, work, bytes_wanted, rounds in (
-        ("in cache", "GF/s", flops, BYTES_OF_A_THREAD * bench.threads , 41),
+        ("in cache", "GF/s", flops, BYTES_OF_A_THREAD * bench.threads, 41),
         ("beyond", "GB/s", bytes_moved, size, 5),
     ):
         if bytes_wanted == 0:
