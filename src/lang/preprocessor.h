@@ -34,11 +34,11 @@ struct preprocessor {
     struct includer includer;
     struct expansion expansion;
     struct text *text;
-    size_t size;                 /* towards MAX_SOURCE_SIZE */
-    size_t insertions;           /* how often lines were added to the user's */
-    struct dictionary undefined; /* every name that an #undef has named, in any branch */
+    size_t size;                    /* towards MAX_SOURCE_SIZE */
+    size_t insertions;              /* how often lines were added to the user's */
+    struct dictionary undefined;    /* every name that an #undef has named, in any branch */
     struct dictionary saved_macros; /* by #pragma push_macro */
-    struct tokens directive;     /* the current one, from its # */
+    struct tokens directive;        /* the current one, from its # */
     int input_count, conditional_count, region_count, packing_count;
     struct input inputs[1 + MAX_INCLUDE_DEPTH];
     struct conditional conditionals[MAX_NESTING];
