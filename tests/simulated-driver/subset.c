@@ -5,9 +5,13 @@
 #include <string.h>
 
 static const char *const left_out[] = {
-    "a_launch_reaches_past_two_to_the_31_elements",   "random_launches_match_a_scalar_reference",
-    "values_of_each_size_survive_a_write_and_a_read", "types_convert_on_load_and_store_as_c_does",
-    "a_struct_that_carries_the_time_stops_compiling", "threads_share_a_kernel_and_devices",
+    "random_graphs_give_the_same_bits_planned_unfused_and_launched",
+    "a_launch_reaches_past_two_to_the_31_elements",
+    "random_launches_match_a_scalar_reference",
+    "values_of_each_size_survive_a_write_and_a_read",
+    "types_convert_on_load_and_store_as_c_does",
+    "a_struct_that_carries_the_time_stops_compiling",
+    "threads_share_a_kernel_and_devices",
 };
 
 void __real_add_test(const char *name, void (*body)(void));

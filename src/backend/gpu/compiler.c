@@ -2,6 +2,7 @@
 #include "backend/gpu/compiler.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -248,6 +249,19 @@ static int run(const struct compiler *compiler, const struct compilation *compil
     return result;
 }
 
+/* hipRTC 5.2 ends the process if two threads compile at once. */
+static int run_in_turn(const struct compiler *compiler, const struct compilation *compilation,
+                       struct text *log, struct text *code)
+{
+    static pthread_mutex_t hip_lock = PTHREAD_MUTEX_INITIALIZER;
+    if (compiler->request.vendor != VENDOR_HIP)
+        return run(compiler, compilation, log, code);
+    pthread_mutex_lock(&hip_lock);
+    const int result = run(compiler, compilation, log, code);
+    pthread_mutex_unlock(&hip_lock);
+    return result;
+}
+
 omk_status gpu_compile(const struct target *target, const struct compilation *compilation, struct text *code)
 {
     const struct compiler *compiler = target->state;
@@ -257,7 +271,7 @@ omk_status gpu_compile(const struct target *target, const struct compilation *co
         check_before_comgr(&compiler->library.api.compile) != OMK_OK)
         return OMK_UNAVAILABLE;
     struct text log = {0};
-    const int result = run(compiler, compilation, &log, code);
+    const int result = run_in_turn(compiler, compilation, &log, code);
     const omk_status status =
         result == GPU_SUCCESS ? text_status(code) : describe_failure(compiler, result, text_string(&log));
     if (status == OMK_OK && compilation->report && compiler->request.vendor == VENDOR_CUDA)
