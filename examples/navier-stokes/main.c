@@ -158,12 +158,12 @@ static void solve(struct solver *solver, double time, double longest_step, FILE 
 /* The files are opened first, so that a mistyped path does not cost the whole run. */
 static void solve_and_write(struct solver *solver, const struct settings *settings)
 {
-    FILE *csv = NULL;
-    if (ranks.own == 0 && (!(csv = fopen(settings->energy, "w")) || fputs("time,energy\n", csv) < 0))
-        err(EXIT_FAILURE, "cannot write %s", settings->energy);
     const int field = open(settings->field, O_WRONLY | O_CREAT, 0666);
     if (field < 0)
         err(EXIT_FAILURE, "cannot write %s", settings->field);
+    FILE *csv = NULL;
+    if (ranks.own == 0 && (!(csv = fopen(settings->energy, "w")) || fputs("time,energy\n", csv) < 0))
+        err(EXIT_FAILURE, "cannot write %s", settings->energy);
     omk_device *device = omk_queue_device(solver->queue);
     if (csv)
         printf("Taylor-Green vortex, %d^3 elements of order %d, on %d x %s (%s)\n", solver->mesh.size,

@@ -51,6 +51,7 @@ void shift_finish(omk_queue *queue, omk_exchange *shift) { omk_exchange_finish(q
 
 #else
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
 
 void ranks_start(void) {}
 void ranks_stop(void) {}
@@ -65,4 +66,5 @@ struct omk_exchange *shift_new(omk_device *device, int step, omk_array *send[3],
 void shift_start(omk_queue *queue, struct omk_exchange *shift) {}
 void shift_finish(omk_queue *queue, struct omk_exchange *shift) {}
 
+/* NOLINTEND(misc-unused-parameters) */
 #endif
