@@ -150,7 +150,7 @@ def main() -> None:
     parser.add_argument("example", help="the program navier-stokes")
     parser.add_argument("--device", default="openmp", help="omnikern's; PyFR gets the back end of that name")
     parser.add_argument("--size", type=int, default=16, help="elements along each side")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--mpi-example", help="the program navier-stokes-mpi, to run on two cores")
     parser.add_argument("--mpirun", default="mpirun -n", help="what goes before the number of ranks")
     parser.add_argument("--pyfr", metavar="PYTHON", help="a Python that has PyFR 3.1")
