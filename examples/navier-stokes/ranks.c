@@ -61,6 +61,7 @@ void ranks_end_build(omk_device *device) {}
 void ranks_sum(omk_queue *queue, omk_array *array) {}
 struct omk_exchange *shift_new(omk_device *device, int step, omk_array *send[3], omk_array *receive[3])
 {
+    (void)device, (void)step, (void)send, (void)receive;
     return NULL;
 }
 void shift_start(omk_queue *queue, struct omk_exchange *shift) {}

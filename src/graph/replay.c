@@ -137,7 +137,7 @@ static omk_status bind_launches(struct binder *binder, const struct unit *unit)
     segment->action_count += batch->count;
     const int threads = replay->graph->device->info.threads;
     if (status == OMK_OK && threads > 1 && batch->tiles >= (int64_t)MANY_TILES * threads &&
-        !(batch->claims = calloc((size_t)batch->tiles, sizeof *batch->claims)))
+        !(batch->claims = calloc((size_t)batch->tiles + 1, sizeof *batch->claims)))
         status = out_of_memory();
     return status == OMK_OK && unit->rows > 0 ? plan_fetching(replay, batch) : status;
 }

@@ -78,7 +78,7 @@ static omk_arg read_number(enum argument_kind kind, const void *at, size_t size)
                                                  : (double)*(const long double *)at);
     uint64_t bits = 0;
     memcpy((char *)&bits + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof bits - size : 0), at, size);
-    const uint64_t sign = kind == ARGUMENT_INTEGER ? UINT64_C(1) << (8 * size - 1) : 0;
+    const uint64_t sign = kind == ARGUMENT_INTEGER && size > 0 ? UINT64_C(1) << (8 * size - 1) : 0;
     return (omk_arg){kind, 0, {(bits ^ sign) - sign}};
 }
 

@@ -109,8 +109,8 @@ static int block_for_crossing(const struct call *call, const struct axes *axes, 
         if (kind == LANES_PACKED || form->mapping || call->has_totals)
             return 0;
         size = (int)smaller(size, type_table[form->type].size);
-        const bool is_far =
-            kind == LANES_STRIDED && magnitude(lanes->strides[i]) * type_table[form->type].size >= 4 * LINE;
+        const bool is_far = kind == LANES_STRIDED &&
+                            magnitude(lanes->strides[i]) * type_table[form->type].size >= (int64_t)4 * LINE;
         for (int at = 0; is_far && at < axes->count; at++)
             crosses |= magnitude(axes->items[at].strides[i]) == 1 && axes->items[at].extent >= FULL_LANES;
     }

@@ -26,10 +26,10 @@ struct phases {
 static struct phases phases_new(void)
 {
     return (struct phases){line(),
-                           counting(OMK_SHAPE(TOTAL), NULL),
-                           zeros(OMK_SHAPE(TOTAL), NULL),
-                           zeros(OMK_SHAPE(TOTAL), NULL),
-                           zeros(OMK_SHAPE(TOTAL), NULL),
+                           counting(OMK_SHAPE((int64_t)TOTAL), NULL),
+                           zeros(OMK_SHAPE((int64_t)TOTAL), NULL),
+                           zeros(OMK_SHAPE((int64_t)TOTAL), NULL),
+                           zeros(OMK_SHAPE((int64_t)TOTAL), NULL),
                            2};
 }
 
@@ -84,7 +84,7 @@ TEST(wide_phases_need_few_edges)
 TEST(a_variable_changes_only_its_node_and_only_later_runs)
 {
     struct phases phases = phases_new();
-    omk_array *first = zeros(OMK_SHAPE(TOTAL), NULL);
+    omk_array *first = zeros(OMK_SHAPE((int64_t)TOTAL), NULL);
     omk_graph *graph = keep(record(&phases));
     const int changes = calls_of("GraphExecKernelNodeSetParams"), graphs = calls_of("GraphCreate");
     assert_ok(omk_graph_run(queue, graph));

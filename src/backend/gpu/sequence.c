@@ -108,7 +108,7 @@ static void native_free(struct gpu *gpu, const struct native *native)
 static omk_status rebuild(struct sequence *sequence)
 {
     struct gpu *gpu = sequence->gpu;
-    struct native native = {.nodes = calloc(sequence->count, sizeof *native.nodes)};
+    struct native native = {.nodes = calloc(sequence->count + 1, sizeof *native.nodes)};
     if (!native.nodes)
         return out_of_memory();
     int result = context_call(&gpu->context, graph_create, &native.graph, 0);

@@ -17,7 +17,8 @@ extern const char shim_common[];
 /* A misaligned access traps, as it does on a GPU. */
 static const char host_flags[] =
     "-x c++ -std=c++20 -O1 -w -fpermissive -Wno-narrowing -fPIC -shared -pipe -nostdinc -nostdlib "
-    "-fvisibility=hidden -fno-gnu-unique -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector "
+    "-fvisibility=hidden -fno-gnu-unique -fno-exceptions -fno-rtti -fno-threadsafe-statics "
+    "-fno-stack-protector "
     "-fno-asynchronous-unwind-tables -fno-strict-aliasing -fwrapv -ffp-contract=off "
     "-fsanitize=alignment -fsanitize-undefined-trap-on-error";
 
