@@ -5,6 +5,7 @@
 #include "array/bank.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "builtin/checks.h"
 #include "launch/builtin.h"
 #include "linalg/operator.h"
 
@@ -44,14 +45,6 @@ static omk_status check_shapes(const struct product *product, int axis)
     return OMK_OK;
 }
 
-static omk_status check_array(const omk_queue *queue, const char *name, const omk_array *array,
-                              omk_access access)
-{
-    if (check_device(queue, array) == OMK_OK && array_use_on(queue, array, access) == OMK_OK)
-        return OMK_OK;
-    return failure(error_draft_status(), "%s %s", name, error_draft());
-}
-
 static omk_status check_arrays(const omk_queue *queue, const struct product *product)
 {
     const omk_array *in = array_current(product->in), *out = array_current(product->out);
@@ -59,8 +52,8 @@ static omk_status check_arrays(const omk_queue *queue, const struct product *pro
         return failure(OMK_INVALID, "out overlaps in; a multiply needs an output of its own");
     if (array_overlaps_itself(out))
         return failure(OMK_INVALID, "out has some elements more than once, so it cannot be written");
-    const omk_status status = check_array(queue, "in", in, OMK_READ);
-    return status == OMK_OK ? check_array(queue, "out", out, product->beta != 0 ? OMK_READ_WRITE : OMK_WRITE)
+    const omk_status status = check_use(queue, "in", in, OMK_READ);
+    return status == OMK_OK ? check_use(queue, "out", out, product->beta != 0 ? OMK_READ_WRITE : OMK_WRITE)
                             : status;
 }
 

@@ -208,6 +208,10 @@ TEST(a_carving_must_fit_in_a_dense_block)
 TEST(a_huge_parent_is_indexed_past_two_to_the_31_elements)
 {
     const int64_t half = INT64_C(1) << 31;
+    if (omk_device_property(device, "memory") <= half) {
+        assert_not_made(omk_array_new(device, OMK_U8, OMK_SHAPE(half + 5), NULL), OMK_NO_MEMORY, "memory");
+        return;
+    }
     if (omk_device_property(device, "memory") < INT64_C(3) << 30)
         skip();
     omk_array *bytes = array_of(OMK_U8, OMK_SHAPE(half + 5), "init=none", NULL);
