@@ -144,18 +144,14 @@ omk_status place_in_scratch(const struct replay *replay, const struct unit *unit
 
 static omk_status add_stretch(struct batch *batch, const struct extent *extent)
 {
-    const char *start = (const char *)extent->storage->allocation.address + extent->low;
-    const char *end = start + (extent->high - extent->low);
-    for (struct stretch *known = batch->stretches.items;
-         known < batch->stretches.items + batch->stretches.count; known++) {
-        const char *known_end = known->start + known->lines * LINE;
-        if (known->advance == extent->advance && (uintptr_t)start <= (uintptr_t)known_end &&
-            (uintptr_t)known->start <= (uintptr_t)end) {
-            known->start = (uintptr_t)start < (uintptr_t)known->start ? start : known->start;
-            known->lines =
-                (int64_t)(((uintptr_t)end > (uintptr_t)known_end ? (uintptr_t)end : (uintptr_t)known_end) -
-                          (uintptr_t)known->start) /
-                LINE;
+    const int64_t start = (int64_t)(uintptr_t)extent->storage->allocation.address + extent->low;
+    const int64_t end = start + (extent->high - extent->low);
+    for (int i = 0; i < batch->stretches.count; i++) {
+        struct stretch *known = &batch->stretches.items[i];
+        const int64_t known_end = known->start + known->lines * LINE;
+        if (known->advance == extent->advance && start <= known_end && known->start <= end) {
+            known->start = smaller(start, known->start);
+            known->lines = (larger(end, known_end) - known->start) / LINE;
             return OMK_OK;
         }
     }

@@ -31,7 +31,7 @@ struct action {
 
 /* The memory that tile 0 will need, and how far on that of the next tile is. */
 struct stretch {
-    const char *start;
+    int64_t start; /* an address */
     int64_t lines, advance;
 };
 

@@ -20,7 +20,7 @@ def test_each_gpu_is_found_tested_and_measured(run_script):
     steps = [(device, step) for device in ("cuda:0", "cuda:1") for step in ("benchmarks", "conformance")]
     assert summary_of(report) == [("passed", *step) for step in steps]
     for fact in (
-        "Results agree in 25 of 25",
+        "Results agree in 36 of 36",
         "2 passed, 0 failed",
         "sm_90, driver 13000, NVRTC",
         "are not GPUs",

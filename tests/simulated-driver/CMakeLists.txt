@@ -68,7 +68,7 @@ function(add_simulated_driver backend driver compiler real_compiler headers)
   set_tests_properties(${name}/no-peers PROPERTIES ENVIRONMENT "${environment};SIMULATED_NO_PEERS=1")
 
   if(backend STREQUAL cuda)
-    omnikern_test_share(${name}/conformance conformance_subset ${backend} 1/2 ${environment})
+    omnikern_test_share(${name}/conformance conformance_subset ${backend} 1/1 ${environment})
     add_executable(test_mistakes test_mistakes.c)
     target_link_libraries(test_mistakes PRIVATE ${target} cmocka Threads::Threads)
     add_test(NAME simulated/mistakes COMMAND test_mistakes)
@@ -78,7 +78,7 @@ function(add_simulated_driver backend driver compiler real_compiler headers)
     add_test(NAME ${name}/no-graphs COMMAND on_simulated_driver ${backend} a_graph_gives*)
     set_tests_properties(${name}/no-graphs PROPERTIES ENVIRONMENT "${environment};SIMULATED_DRIVER_VERSION=50221153")
     # hipRTC is several times slower than NVRTC.
-    omnikern_test_share(${name}/conformance conformance_subset ${backend} 2/8 ${environment})
+    omnikern_test_share(${name}/conformance conformance_subset ${backend} 2/4 ${environment})
   endif()
 endfunction()
 

@@ -204,7 +204,7 @@ def test_a_path_that_cannot_be_written_is_reported_once_and_stops_nothing(path):
 
 def test_a_file_that_cannot_grow_stays_valid():
     def limit_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))  # LLVM's OpenMP needs 1024 for itself
 
     messages = run(*50 * ["span=a"], "die", preexec_fn=limit_size).stderr
     assert messages.count("cannot write the trace") == 1
