@@ -67,7 +67,9 @@ static void run_on_tile(const struct action *action, unsigned char *scratch, int
                   end = smaller(begin + action->tile_items, dispatch->items);
     const int64_t wanted =
         fetcher->stretch == fetcher->end ? 1 : larger(action->fetched_lines / LINES_AT_ONCE, 1);
-    const int64_t items = divide_up(action->tile_items, wanted);
+    /* A multiply is fastest with all of a tile's blocks at once. */
+    const int64_t items =
+        action->job->kernel->matrix ? action->tile_items : divide_up(action->tile_items, wanted);
     const int64_t lines = divide_up(action->fetched_lines * items, action->tile_items);
     for (int64_t item = begin; item < end; item += items) {
         fetch(fetcher, lines);
