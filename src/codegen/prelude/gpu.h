@@ -23,7 +23,7 @@ typedef omk_u64 omk_count;
 #define OMK_INLINE static __device__ __forceinline__
 #define OMK_ROLLED _Pragma("unroll 1")
 #define OMK_UNROLLED _Pragma("unroll")
-#define OMK_UNROLLED_A_LITTLE _Pragma("unroll 8")
+#define OMK_UNROLLED_A_LITTLE _Pragma("unroll 4")
 
 /* clang-format off */
 #define OMK_USER_BEGIN OMK_DEVICE_CODE_BEGIN namespace user {

@@ -39,7 +39,7 @@ typedef omk_i64 omk_index;
 #define OMK_OVERLOAD OMK_INLINE __attribute__((__overloadable__))
 #define OMK_ROLLED _Pragma("unroll 1")
 #define OMK_UNROLLED _Pragma("unroll")
-#define OMK_UNROLLED_A_LITTLE _Pragma("unroll 8")
+#define OMK_UNROLLED_A_LITTLE _Pragma("unroll 4")
 
 #if OMK_PROCESSOR
 /* A group is one work-item, which takes a run of items and has its own loop over their lanes. A loop that the
