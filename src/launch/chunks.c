@@ -4,7 +4,7 @@
 
 enum {
     HOST_ITEMS = 512,   /* enough to share out evenly on any machine */
-    GPU_GROUPS = 2048,  /* a few times as many as the largest GPU runs at once */
+    GPU_GROUPS = 4096,  /* a few times as many as the largest GPU runs at once */
     HOST_POINTS = 1024, /* fewer are not worth a second pass */
     NEAR_BYTES = 64 << 10,
     INPUT_OVER_SCRATCH = 128,
@@ -36,9 +36,7 @@ static int64_t least_points(const struct call *call)
 /* Each thread should have several steps, unless a group would then be short of results or read in scraps. */
 static int64_t choose_along(const struct folding *folding, int group)
 {
-    const bool fills_a_gpu =
-        folding->results * folding->steps / LEAF_STEPS >= (int64_t)GPU_GROUPS * group / 4;
-    const int64_t with_work = power_at_most(folding->steps / (fills_a_gpu ? LEAF_STEPS : LEAF_STEPS / 4));
+    const int64_t with_work = power_at_most(folding->steps / LEAF_STEPS);
     const int64_t wanted = folding->along_is_fastest
                                ? larger(with_work, folding->steps > LEAF_STEPS ? THREADS_IN_A_ROW / 4 : 1)
                                : smaller(with_work, group / THREADS_IN_A_ROW);
