@@ -71,7 +71,9 @@ static inline T unsigned_power_T(T x, T exponent)
     const U second = (U)x * (U)x, fourth = second * second, eighth = fourth * fourth;
     U power = (exponent & 1 ? (U)x : 1) * (exponent & 2 ? second : 1) * (exponent & 4 ? fourth : 1) *
               (exponent & 8 ? eighth : 1);
-    for (U left = (U)exponent >> 4, factor = eighth; left != 0; left >>= 1) {
+    /* Unrolled, these squares take gcc 13 exponential time. */
+    OMK_ROLLED for (U left = (U)exponent >> 4, factor = eighth; left != 0; left >>= 1)
+    {
         factor *= factor;
         power *= left & 1 ? factor : 1;
     }
