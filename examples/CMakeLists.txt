@@ -18,4 +18,8 @@ else()
   message(NOTICE "libpng was not found, so the example kelvin-helmholtz will not be built")
 endif()
 
+add_library(examples_common STATIC common/polynomials.c common/support.c)
+target_include_directories(examples_common PUBLIC common)
+target_link_libraries(examples_common PUBLIC omnikern::omnikern m)
+
 add_subdirectory(navier-stokes)

@@ -1,8 +1,8 @@
-set(sources element.c field.c mesh.c solver.c support.c)
+set(sources element.c field.c mesh.c solver.c)
 omnikern_embed(sources source physics.c)
 add_library(navier_stokes_solver OBJECT ${sources})
 target_include_directories(navier_stokes_solver PUBLIC .)
-target_link_libraries(navier_stokes_solver PUBLIC omnikern::omnikern m)
+target_link_libraries(navier_stokes_solver PUBLIC examples_common)
 
 add_executable(navier-stokes main.c ranks.c)
 target_link_libraries(navier-stokes PRIVATE navier_stokes_solver)

@@ -6,47 +6,12 @@
  * for Lagrange polynomials l and quadrature weights w. An operator applies a part of that to every line. */
 #include "element.h"
 
-#include <math.h>
 #include <stdlib.h>
 
+#include "polynomials.h"
 #include "support.h"
 
 enum place { POINTS, VECTORS, FACES };
-
-/* The roots of the Legendre polynomial of degree n, by Newton's method. */
-static void find_nodes(struct element *element)
-{
-    const int n = element->n;
-    for (int i = 0; i < n; i++) {
-        double x = -cos(M_PI * (i + 0.75) / (n + 0.5)), slope = 1;
-        for (int iteration = 0; iteration < 8; iteration++) {
-            double lower = 1, value = x;
-            for (int k = 2; k <= n; k++) {
-                const double higher = ((2 * k - 1) * x * value - (k - 1) * lower) / k;
-                lower = value;
-                value = higher;
-            }
-            slope = n * (x * value - lower) / (x * x - 1);
-            x -= value / slope;
-        }
-        element->node[i] = x;
-        element->weight[i] = 2 / ((1 - x * x) * slope * slope);
-    }
-}
-
-/* The polynomial that is 1 at node j and 0 at the others, at x. It also gives its slope. */
-static double lagrange(const struct element *element, int j, double x, double *slope)
-{
-    double value = 1;
-    *slope = 0;
-    for (int k = 0; k < element->n; k++)
-        if (k != j) {
-            const double gap = element->node[j] - element->node[k];
-            *slope = (*slope * (x - element->node[k]) + value) / gap;
-            value *= (x - element->node[k]) / gap;
-        }
-    return value;
-}
 
 /* Where value i of one of the n^2 lines along an axis lies. A face has one value for each line. */
 static int index_of(enum place place, int n, int axis, int line, int i)
@@ -76,12 +41,12 @@ struct element element_new(int order)
 {
     const int n = order + 1;
     struct element e = {.n = n};
-    find_nodes(&e);
+    gauss_rule(n, e.node, e.weight);
 
     double low[MAX_LINE], high[MAX_LINE], lift_low[MAX_LINE], lift_high[MAX_LINE], slope;
     for (int i = 0; i < n; i++) {
-        low[i] = lagrange(&e, i, -1, &slope);
-        high[i] = lagrange(&e, i, 1, &slope);
+        low[i] = lagrange(n, e.node, i, -1, &slope);
+        high[i] = lagrange(n, e.node, i, 1, &slope);
         lift_low[i] = -low[i] / e.weight[i];
         lift_high[i] = high[i] / e.weight[i];
     }
@@ -89,7 +54,7 @@ struct element element_new(int order)
     double gradient[MAX_LINE * MAX_LINE], divergence[MAX_LINE * MAX_LINE];
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++) {
-            lagrange(&e, j, e.node[i], &slope);
+            lagrange(n, e.node, j, e.node[i], &slope);
             gradient[i * n + j] = slope - lift_high[i] * high[j];
             divergence[i * n + j] = gradient[i * n + j] - lift_low[i] * low[j];
         }
