@@ -315,6 +315,12 @@ omk_arg omk_unsigned(uint64_t value);
 omk_arg omk_bytes(const void *bytes, size_t size);
 /* The point's index along a point axis. */
 omk_arg omk_index(int axis);
+/* The points' shape, of 1 to 3 axes, for a kernel that indexes whole arrays by itself. It comes before the
+ * other arguments and matches no parameter: OMK_ARGS(omk_range(OMK_SHAPE(n, m)), omk_index(0), omk_index(1),
+ * a). Any other array's points must broadcast to it. The extents are copied, and a launch refuses those of
+ * 2^42 or more.
+ */
+omk_arg omk_range(int rank, const int64_t *shape);
 /* Compiles a number or a struct into the code. Each new value costs a compilation. */
 omk_arg omk_arg_constant(omk_arg arg);
 #define omk_constant(x) omk_arg_constant(OMK_ARG(x))

@@ -17,4 +17,8 @@ typedef double omk_real_t;
 #define OMK_ALIGNMENT 64
 #define OMK_TILE_WIDTH 16
 
+#if defined(__GNUC__) && !defined(__cplusplus)
+#include "atomic.h"
+#endif
+
 #endif

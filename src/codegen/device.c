@@ -178,6 +178,7 @@ omk_status print_device_program(struct printer *printer)
         print_line(printer, "#define OMK_GROUP %d", group_size(printer->target));
     for (size_t i = 0; i < COUNT_OF(*preludes) && preludes[printer->target->dialect][i]; i++)
         text_add(printer->out, preludes[printer->target->dialect][i]);
+    print_atomics_if_used(printer);
     const omk_status status = (matrix_of(printer) ? print_panel_words : print_adapted_user_source)(printer);
     print_words_struct(printer);
     print_fold_functions(printer);

@@ -375,6 +375,7 @@ void print_host_program(struct printer *printer)
         text_add(printer->out, preludes[i]);
     if (printer->target->dialect == DIALECT_CHECK)
         print_check_prelude(printer);
+    print_atomics_if_used(printer);
     print_user_source(printer);
     print_words_struct(printer);
     print_fold_functions(printer);

@@ -78,6 +78,8 @@ void print_user_source(struct printer *printer);
 /* The part of that which follows the user's text: omk_type<i>, and assertions. It needs only the signature.
  */
 void print_conclusions(struct printer *printer);
+/* It comes after the dialect's preludes. */
+void print_atomics_if_used(struct printer *printer);
 
 /* point.c */
 void print_words_struct(struct printer *printer);

@@ -1,5 +1,7 @@
 /* The user's text in generated code. Its file-scope names are renamed, so they cannot meet the C library's or
  * ours, and its macros end with it. What the reader concluded is restated for the compiler to check. */
+#include <string.h>
+
 #include "codegen/printer.h"
 #include "lang/loops.h"
 
@@ -74,6 +76,17 @@ void print_conclusions(struct printer *printer)
         print_type_assertions(printer, i);
     }
     print_function_assertion(printer);
+}
+
+/* They would slow the compilation of every other kernel. */
+void print_atomics_if_used(struct printer *printer)
+{
+    extern const char prelude_atomic[], prelude_gpu_atomic[], prelude_opencl_atomic[];
+    const struct source *source = printer->generation->source;
+    if (source && strstr(source_text(source), "omk_atomic_"))
+        text_add(printer->out, runs_on_host(printer->target)                ? prelude_atomic
+                               : printer->target->dialect == DIALECT_OPENCL ? prelude_opencl_atomic
+                                                                            : prelude_gpu_atomic);
 }
 
 void print_user_source(struct printer *printer)

@@ -75,14 +75,15 @@ static omk_status make_result(const struct call *call, int index, omk_array **ar
 static omk_status make_results(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
                                size_t result_count, omk_array **results)
 {
-    omk_status status = check_signature(queue, kernel, count, result_count);
+    const size_t given = count - (range_among(count, args) != NULL);
+    omk_status status = check_signature(queue, kernel, given, result_count);
     if (status != OMK_OK)
         return status;
     struct call *call = call_bind_inputs(queue, kernel, count, args);
     if (!call)
         return error_draft_status();
     for (size_t i = 0; i < result_count && status == OMK_OK; i++)
-        status = make_result(call, (int)(count + i), &results[i]);
+        status = make_result(call, (int)(given + i), &results[i]);
     call_free(call);
     return status;
 }
@@ -102,6 +103,8 @@ static omk_status apply(omk_queue *queue, omk_kernel *kernel, size_t count, cons
 {
     if (result_count == 0 || result_count > OMK_MAX_ARGUMENTS)
         return failure(OMK_INVALID, "needs from 1 to %d results, got %zu", OMK_MAX_ARGUMENTS, result_count);
+    if (range_among(count, args) && count + result_count > OMK_MAX_ARGUMENTS)
+        return range_failure_of_count();
     if (!results || (count > 0 && !args))
         return failure(OMK_INVALID, "needs a list of %s, got NULL", results ? "arguments" : "results");
     const omk_status status = (kernel->expression ? make_results_of_expression : make_results)(
@@ -109,8 +112,12 @@ static omk_status apply(omk_queue *queue, omk_kernel *kernel, size_t count, cons
     if (status != OMK_OK)
         return status;
     omk_arg all[OMK_MAX_ARGUMENTS];
-    for (size_t i = 0; i < count + result_count; i++)
-        all[i] = i < count ? args[i] : omk_arg_array(results[i - count]);
+    const omk_arg *range = range_among(count, args);
+    const size_t given = count - (range != NULL);
+    for (size_t i = 0; i < given + result_count; i++)
+        all[i] = i < given ? args[i] : omk_arg_array(results[i - given]);
+    if (range)
+        all[given + result_count] = *range;
     return launch(queue, kernel, count + result_count, all);
 }
 
@@ -122,7 +129,9 @@ static omk_status apply_as(const char *call, omk_queue *queue, omk_kernel *kerne
         results[i] = NULL;
     if (has_null_handle(queue, kernel, count, args))
         return report_null(call);
-    const omk_status status = apply(queue, kernel, count, args, result_count, results);
+    omk_arg room[OMK_MAX_ARGUMENTS];
+    const omk_status status =
+        apply(queue, kernel, count, range_put_last(count, args, room), result_count, results);
     for (size_t i = 0; i < places && status != OMK_OK; i++) {
         omk_release(results[i]);
         results[i] = NULL;

@@ -91,6 +91,16 @@ omk_arg argument_now(const omk_arg *arg)
     return number;
 }
 
+const char *argument_description(const omk_arg *arg)
+{
+    static const char *const kinds[] = {
+        "an omk_arg that was never set",    [ARGUMENT_ARRAY] = "an array",
+        [ARGUMENT_REAL] = "a real number",  [ARGUMENT_INTEGER] = "an integer",
+        [ARGUMENT_UNSIGNED] = "an integer", [ARGUMENT_BYTES] = "omk_bytes",
+        [ARGUMENT_INDEX] = "omk_index",     [ARGUMENT_RANGE] = "omk_range, which must come first"};
+    return kinds[arg->kind < COUNT_OF(kinds) ? arg->kind : 0];
+}
+
 bool argument_convert(const omk_arg *arg, omk_type type, void *converted)
 {
     if (arg->flags & ARGUMENT_IS_VARIABLE)

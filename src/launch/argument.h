@@ -12,7 +12,8 @@ enum argument_kind {
     ARGUMENT_INTEGER,
     ARGUMENT_UNSIGNED,
     ARGUMENT_BYTES,
-    ARGUMENT_INDEX
+    ARGUMENT_INDEX,
+    ARGUMENT_RANGE /* see range.h */
 };
 /* The flags of an array that is combined into hold the fold too. */
 enum {
@@ -38,6 +39,9 @@ static inline bool argument_is_number(const omk_arg *arg)
 /* A variable's payload is its address and size. This gives the number that it holds now; any other argument,
  * and a struct, come back as they are. */
 omk_arg argument_now(const omk_arg *arg);
+
+/* Such as "an array". */
+const char *argument_description(const omk_arg *arg);
 
 /* Stores a number as that type. False if it is a real for an integer, or out of the type's range. */
 bool argument_convert(const omk_arg *arg, omk_type type, void *converted);

@@ -28,22 +28,13 @@ omk_status check_device(const omk_queue *queue, const omk_array *array)
         theirs->named->name, theirs->info.ordinal, ours->named->name, ours->info.ordinal);
 }
 
-static const char *describe_argument(const omk_arg *arg)
-{
-    static const char *const kinds[] = {"an omk_arg that was never set",    [ARGUMENT_ARRAY] = "an array",
-                                        [ARGUMENT_REAL] = "a real number",  [ARGUMENT_INTEGER] = "an integer",
-                                        [ARGUMENT_UNSIGNED] = "an integer", [ARGUMENT_BYTES] = "omk_bytes",
-                                        [ARGUMENT_INDEX] = "omk_index"};
-    return kinds[arg->kind < COUNT_OF(kinds) ? arg->kind : 0];
-}
-
 static omk_status bind_struct(struct call *call, int index)
 {
     const omk_arg *arg = &call->args[index];
     const size_t size = call->parameters[index].public.size;
     if (arg->kind != ARGUMENT_BYTES)
         return argument_failure(call, index, "is a struct, and needs omk_bytes, got %s",
-                                describe_argument(arg));
+                                argument_description(arg));
     if (arg->payload[1] != size)
         return argument_failure(call, index, "needs a struct of %zu bytes, got %" PRIu64, size,
                                 arg->payload[1]);
@@ -149,15 +140,35 @@ static omk_status bind_argument(struct call *call, int index)
                                 call->queue->device->info.name);
     if (arg->flags & ARGUMENT_IS_CONSTANT && !argument_is_number(arg))
         return argument_failure(call, index, "cannot be a constant: omk_constant needs a number, got %s",
-                                describe_argument(arg));
+                                argument_description(arg));
 
     if (arg->kind == ARGUMENT_ARRAY)
         return bind_array(call, index);
     const bool takes_number = role == OMK_PER_POINT && !is_written(parameter) && parameter->components == 1;
     if (!takes_number || !(argument_is_number(arg) || arg->kind == ARGUMENT_INDEX))
         return argument_failure(call, index, "is %s, and needs %s, got %s", parameter->public.declaration,
-                                takes_number ? "a number or an array" : "an array", describe_argument(arg));
+                                takes_number ? "a number or an array" : "an array",
+                                argument_description(arg));
     return arg->kind == ARGUMENT_INDEX ? OMK_OK : bind_number(call, index);
+}
+
+static omk_status take_range(struct call *call)
+{
+    const omk_status status = range_read(call->range, &call->rank, call->shape);
+    for (int i = 0; i < call->count && status == OMK_OK; i++) {
+        const struct binding *binding = &call->bindings[i];
+        const int lacking = call->rank - binding->point_rank;
+        bool fits = lacking >= 0;
+        for (int own = 0; fits && own < binding->point_rank; own++) {
+            const int64_t extent = binding->array->layout.shape[own];
+            fits = extent == 1 || extent == call->shape[lacking + own];
+        }
+        if (!fits)
+            return argument_failure(call, i, "has points %s, which do not broadcast to the range %s",
+                                    shape_text(binding->point_rank, binding->array->layout.shape).text,
+                                    shape_text(call->rank, call->shape).text);
+    }
+    return status;
 }
 
 static omk_status broadcast(struct call *call)
@@ -185,7 +196,14 @@ static omk_status broadcast(struct call *call)
             }
         }
     }
-    const omk_status status = shape_check(call->rank, call->shape, 1);
+    return OMK_OK;
+}
+
+static omk_status find_points(struct call *call)
+{
+    omk_status status = call->range ? take_range(call) : broadcast(call);
+    if (status == OMK_OK)
+        status = shape_check(call->rank, call->shape, 1);
     call->points = status == OMK_OK ? shape_count(call->rank, call->shape) : 0;
     return status;
 }
@@ -217,9 +235,9 @@ static omk_status bind_index(struct call *call, int index)
 {
     const int64_t axis = (int64_t)call->args[index].payload[0];
     if (axis < -call->rank || axis >= call->rank)
-        return argument_failure(call, index,
-                                "asks for the index along axis %" PRId64 ", but the points have shape %s",
-                                axis, shape_text(call->rank, call->shape).text);
+        return argument_failure(
+            call, index, "asks for the index along axis %" PRId64 ", but the points have shape %s%s", axis,
+            shape_text(call->rank, call->shape).text, call->rank == 0 ? "; omk_range can give them one" : "");
     struct binding *binding = &call->bindings[index];
     const unsigned flat_axes = (unsigned)call->args[index].payload[1];
     binding->index_axes = flat_axes ? flat_axes : 1U << (axis < 0 ? axis + call->rank : axis);
@@ -244,13 +262,16 @@ static omk_status wrong_count(const struct call *call, size_t count)
 
 omk_status bind_arguments(struct call *call, size_t count)
 {
+    if (count == OMK_MAX_ARGUMENTS + 1 && call->count == OMK_MAX_ARGUMENTS && call->args &&
+        call->args[0].kind == ARGUMENT_RANGE)
+        return range_failure_of_count();
     if (count != (size_t)call->count || (count > 0 && !call->args))
         return wrong_count(call, call->args ? count : 0);
     omk_status status = OMK_OK;
     for (int i = 0; i < call->count && status == OMK_OK; i++)
         status = bind_argument(call, i);
     if (status == OMK_OK)
-        status = broadcast(call);
+        status = find_points(call);
     for (int i = 0; i < call->count && status == OMK_OK; i++)
         if (call->args[i].kind == ARGUMENT_INDEX)
             status = bind_index(call, i);

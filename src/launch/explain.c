@@ -184,9 +184,10 @@ char *omk_explain(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_
         return report_null(__func__), NULL;
     struct options parsed = {.tables = {explain_options}};
     struct text text = {0};
+    omk_arg room[OMK_MAX_ARGUMENTS];
     omk_status status = options_parse(&parsed, options);
     if (status == OMK_OK)
-        status = explain_with(queue, kernel, count, args, &parsed, &text);
+        status = explain_with(queue, kernel, count, range_put_last(count, args, room), &parsed, &text);
     options_free(&parsed);
     return report_object(kernel->function.data, text_to_handle(&text, status));
 }

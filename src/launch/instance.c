@@ -8,7 +8,7 @@
 #include "array/array.h"
 #include "base/error.h"
 #include "codegen/expression.h"
-#include "launch/argument.h"
+#include "launch/range.h"
 
 /* A typing of the expression, and the kernel that was printed from it. */
 struct typed_kernel {
@@ -188,8 +188,7 @@ static omk_status read_inputs(const struct expression *expression, const omk_arg
             inputs->numbers[i] = number_of((omk_arg[]){argument_now(arg)});
         } else {
             return failure(OMK_INVALID, "argument %d (%s) needs a number, an array or omk_index, got %s",
-                           i + 1, expression->names[i],
-                           arg->kind == ARGUMENT_BYTES ? "omk_bytes" : "an omk_arg that was never set");
+                           i + 1, expression->names[i], argument_description(arg));
         }
         if (!(expression->used >> i & 1))
             inputs->kinds[i] = INPUT_UNUSED;
@@ -238,6 +237,8 @@ omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count,
     struct inputs inputs;
     struct weak numbers[OMK_MAX_ARGUMENTS];
     const struct typed_kernel *typed = NULL;
+    const omk_arg *range = range_among(count, args);
+    count -= range != NULL;
     omk_status status = check_count(self, count, missing);
     if (status == OMK_OK)
         status = read_inputs(&self->expression, args, &inputs);
@@ -252,5 +253,9 @@ omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count,
                               queue->device->info.name);
     instance->kernel = typed->kernel;
     fill_arguments(&typed->typing, numbers, count, args, instance);
+    if (range && instance->count + missing == OMK_MAX_ARGUMENTS)
+        return range_failure_of_count();
+    if (range)
+        instance->args[instance->count++] = *range;
     return OMK_OK;
 }

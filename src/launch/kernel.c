@@ -78,7 +78,7 @@ static omk_status refuse_atomics(const omk_kernel *kernel, const struct signatur
         if (can_write_anywhere(&signature->parameters[i]))
             return failure(OMK_COMPILE,
                            "%s:%d: %s can write through %s, and OpenMP's atomic and critical do not work in "
-                           "a kernel; write each point's share to an output instead",
+                           "a kernel; use omk_atomic_add and its kin, or omk_combine",
                            signature->file, signature->line, signature->function,
                            signature->parameters[i].public.name);
     return OMK_OK;

@@ -73,6 +73,8 @@ static struct call *call_bind(omk_queue *queue, omk_kernel *kernel, size_t count
     call->queue = queue;
     call->kernel = kernel;
     call->args = args;
+    call->range = range_among(count, args);
+    count -= call->range != NULL;
     call->target = target ? target : &queue->device->info.target;
     call->tiles = queue->recorder ? queue->recorder->tiles : NULL;
     const omk_status status = kernel_reading(kernel, queue->device->real, &call->reading);
@@ -223,6 +225,7 @@ omk_status omk_launch(omk_queue *queue, omk_kernel *kernel, size_t count, const 
 {
     if (has_null_handle(queue, kernel, count, args))
         return report_null(__func__);
-    const omk_status status = launch(queue, kernel, count, args);
+    omk_arg room[OMK_MAX_ARGUMENTS];
+    const omk_status status = launch(queue, kernel, count, range_put_last(count, args, room));
     return status == OMK_OK ? status : report(kernel->function.data, status);
 }

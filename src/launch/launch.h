@@ -6,6 +6,7 @@
 #include "array/array.h"
 #include "launch/argument.h"
 #include "launch/kernel.h"
+#include "launch/range.h"
 #include "launch/recorder.h"
 
 struct binding {
@@ -33,6 +34,7 @@ struct call {
     struct reading *reading;
     const struct parameter *parameters;
     int count;
+    const omk_arg *range; /* the argument after those, or NULL */
 
     int rank; /* of the points */
     int64_t shape[OMK_MAX_RANK], points;

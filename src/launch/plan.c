@@ -30,6 +30,7 @@ struct plan {
     struct dispatch dispatch;
     void *buffers[MAX_BUFFERS];
     int64_t counts[MAX_BUFFERS], shape[OMK_MAX_RANK];
+    omk_arg range; /* unset if it has none */
     struct expectation expectations[];
 };
 
@@ -53,11 +54,13 @@ static uint64_t mark_of(const omk_arg *arg)
 }
 
 static struct plan **set_of(const omk_queue *queue, const omk_kernel *kernel, size_t count,
-                            const omk_arg *args)
+                            const omk_arg *args, const omk_arg *range)
 {
     uint64_t hash = queue->identity * 127 + kernel->identity;
     for (size_t i = 0; i < count; i++)
         hash = hash * 33 + mark_of(&args[i]);
+    if (range)
+        hash = (hash * 33 + range->payload[0]) * 33 + range->payload[1];
     return thread_plans->sets[hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
 }
 
@@ -102,11 +105,14 @@ struct plan *plan_find(const omk_queue *queue, const omk_kernel *kernel, size_t 
 {
     if (!thread_plans || count > OMK_MAX_ARGUMENTS || !args)
         return NULL;
-    struct plan **set = set_of(queue, kernel, count, args);
+    const omk_arg *range = range_among(count, args);
+    count -= range != NULL;
+    struct plan **set = set_of(queue, kernel, count, args, range);
     for (int way = 0; way < WAYS && set[way]; way++) {
         struct plan *plan = set[way];
-        bool matches =
-            plan->kernel == kernel->identity && plan->queue == queue->identity && plan->count == count;
+        bool matches = plan->kernel == kernel->identity && plan->queue == queue->identity &&
+                       plan->count == count &&
+                       (range ? memcmp(range, &plan->range, sizeof *range) == 0 : !plan->range.kind);
         for (size_t i = 0; matches && i < count; i++)
             matches = take_argument(&plan->expectations[i], &args[i], &(bool){false});
         if (matches)
@@ -182,6 +188,7 @@ struct plan *plan_new(const struct call *call, void *program)
         .count = (size_t)call->count,
         .size = size,
         .program = program,
+        .range = call->range ? *call->range : (omk_arg){0},
         .name = call->kernel->function.data,
         .dispatch = {.buffers = plan->buffers,
                      .counts = plan->counts,
@@ -249,7 +256,7 @@ void plan_retire(struct plan *plan, const struct call *call)
         free(plan);
         return;
     }
-    struct plan **set = set_of(call->queue, call->kernel, plan->count, call->args);
+    struct plan **set = set_of(call->queue, call->kernel, plan->count, call->args, call->range);
     free(set[WAYS - 1]);
     for (int way = WAYS - 1; way > 0; way--)
         set[way] = set[way - 1];

@@ -38,6 +38,29 @@ inline void __simulated_wait(int barrier)
 }
 #define __syncthreads() __simulated_wait(__COUNTER__ + 1)
 
+/* Threads take turns, and only at barriers. These are the overloads that both vendors have. */
+#define SIMULATED_ATOMIC(T, name, next) \
+    inline T name(T *address, T value)  \
+    {                                   \
+        const T old = *address;         \
+        *address = next;                \
+        return old;                     \
+    }
+#define SIMULATED_INTEGER_ATOMICS(T)                                         \
+    SIMULATED_ATOMIC(T, atomicAdd, (T)((unsigned long long)old + value))     \
+    SIMULATED_ATOMIC(T, atomicMin, value < old ? value : old)                \
+    SIMULATED_ATOMIC(T, atomicMax, value > old ? value : old)                \
+    SIMULATED_ATOMIC(T, atomicExch, value)                                   \
+    inline T atomicCAS(T *address, T expected, T value)                      \
+    {                                                                        \
+        return *address == expected ? atomicExch(address, value) : *address; \
+    }
+SIMULATED_INTEGER_ATOMICS(int)
+SIMULATED_INTEGER_ATOMICS(unsigned)
+SIMULATED_INTEGER_ATOMICS(unsigned long long)
+SIMULATED_ATOMIC(float, atomicAdd, old + value)
+SIMULATED_ATOMIC(double, atomicAdd, old + value)
+
 #define SIMULATED_MATH(result, name, parameters, arguments) \
     extern "C" result(double) name parameters(double);      \
     extern "C" result(float) name##f parameters(float);     \
