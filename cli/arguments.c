@@ -8,6 +8,7 @@
 
 /* The length of a stand-in for a whole array whose declaration gives none. */
 enum { STAND_IN_LENGTH = 1024 };
+enum { MAX_RANGE_RANK = 3 };
 
 /* Components are fastest in tiles, and "auto" tiles unless the padding would be large. */
 const char *layout_for(const omk_parameter *parameter)
@@ -194,4 +195,19 @@ void call_collect(const struct call *call, omk_arg args[OMK_MAX_ARGUMENTS])
 {
     for (int i = 0; i < call->count; i++)
         args[i] = call->arguments[i].arg;
+}
+
+size_t call_add_range(const struct call *call, omk_arg args[OMK_MAX_ARGUMENTS])
+{
+    const size_t count = (size_t)call->count;
+    bool is_needed = call->rank >= 1 && call->rank <= MAX_RANGE_RANK && count < OMK_MAX_ARGUMENTS;
+    for (size_t i = 0; i < count; i++) {
+        const omk_parameter *parameter = call->arguments[i].parameter;
+        is_needed &= parameter->role != OMK_PER_POINT || !(parameter->access & OMK_WRITE);
+    }
+    if (!is_needed)
+        return count;
+    memmove(args + 1, args, count * sizeof *args);
+    args[0] = omk_range(call->rank, call->shape);
+    return count + 1;
 }

@@ -169,7 +169,7 @@ char *call_explain(const struct call *call, const char *target, bool source)
     call_collect(call, args);
     char *options =
         new_string("%s%s%s", source ? "source," : "", target ? "target=" : "", target ? target : "");
-    char *text = omk_explain(call->queue, call->kernel, (size_t)call->count, args, options);
+    char *text = omk_explain(call->queue, call->kernel, call_add_range(call, args), args, options);
     free(options);
     return text;
 }

@@ -59,8 +59,10 @@ const char *layout_for(const omk_parameter *parameter);
 bool call_read_values(struct call *call);
 /* Makes the arrays that the function writes, and zeroed stand-ins for inputs that have no value. */
 bool call_complete(struct call *call);
-/* The arguments as omk_launch takes them. */
+/* An argument for each parameter. */
 void call_collect(const struct call *call, omk_arg args[OMK_MAX_ARGUMENTS]);
+/* Puts a range before those if no output gives the points their shape, and says how many there then are. */
+size_t call_add_range(const struct call *call, omk_arg args[OMK_MAX_ARGUMENTS]);
 
 /* ---- stand_ins.c ---- */
 

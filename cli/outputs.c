@@ -31,7 +31,7 @@ omk_status outputs_compute(const struct call *call, omk_device *device, struct o
         status = omk_copy(queue, copies[i], array);
     }
     if (status == OMK_OK)
-        status = omk_launch(queue, call->kernel, (size_t)call->count, args);
+        status = omk_launch(queue, call->kernel, call_add_range(call, args), args);
     if (status == OMK_OK)
         status = omk_finish(queue);
     for (int i = 0; i < call->count; i++) {

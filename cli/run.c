@@ -61,7 +61,7 @@ static bool launch(const struct call *call)
 {
     omk_arg args[OMK_MAX_ARGUMENTS];
     call_collect(call, args);
-    return library_check(omk_launch(call->queue, call->kernel, (size_t)call->count, args) == OMK_OK &&
+    return library_check(omk_launch(call->queue, call->kernel, call_add_range(call, args), args) == OMK_OK &&
                              omk_finish(call->queue) == OMK_OK,
                          NULL);
 }

@@ -216,3 +216,11 @@ def test_a_large_result_is_printed_without_its_middle():
     values, note = printed("run", kernel("same"), "x=index:0", "--points=5000").splitlines()
     assert values == "result = [0, 1, 2, ..., 4997, 4998, 4999]"
     assert "(5000)" in note
+
+
+def test_points_are_the_range_of_a_kernel_that_indexes_by_itself():
+    dense = np.array([[1.0, 0, 2], [0, 0, 0], [0, 3, 4]])
+    matrix = ["starts={0, 2, 2, 4}", "columns={0, 2, 1, 2}", "values={1, 2, 3, 4}"]
+    vectors = ["x={1, 10, 100}", "y={0, 0, 0}", "-o", "y=y.npy"]
+    omnikern("run", sample("sparse.c:product"), "--points", "3", "row=index:0", *matrix, *vectors)
+    assert_array_equal(np.load("y.npy"), dense @ [1, 10, 100])
