@@ -466,5 +466,6 @@ omk_status omk_cache_clear(void);
 #include <omnikern/interop.h>
 #include <omnikern/lists.h>
 #include <omnikern/profile.h>
+#include <omnikern/resources.h>
 
 #endif

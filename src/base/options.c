@@ -70,7 +70,7 @@ static const char *expectation(const struct option *option)
     return option->kind <= OPTION_SIZE ? by_kind[option->kind] : option->values;
 }
 
-static omk_status unknown_key(const struct options *options, const char *key)
+omk_status options_refuse_key(const struct options *options, const char *key)
 {
     struct text known = {0};
     const struct option *option;
@@ -84,9 +84,10 @@ static omk_status unknown_key(const struct options *options, const char *key)
 
 omk_status options_set(struct options *options, const char *key, const char *value)
 {
-    const struct option *option = options_find(options, key);
+    const struct option any = {.key = key, .kind = OPTION_TEXT, .values = "any text"};
+    const struct option *option = options->takes_any_key && *key ? &any : options_find(options, key);
     if (!option)
-        return unknown_key(options, key);
+        return options_refuse_key(options, key);
     if (!value && option->kind == OPTION_FLAG)
         value = "on";
     if (!value)

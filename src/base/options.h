@@ -24,13 +24,16 @@ struct option {
 /* Start from {.tables = {table}}. Every value given is kept; the last one of a key wins. */
 struct options {
     const struct option *tables[3];
-    struct text given; /* key, NUL, value, NUL, ... */
+    struct text given;  /* key, NUL, value, NUL, ... */
+    bool takes_any_key; /* as text, where the keys are the user's own */
 };
 
 omk_status options_parse(struct options *options, const char *string);
 omk_status options_set(struct options *options, const char *key, const char *value);
 /* For a call that has no options yet. */
 omk_status options_refuse(const char *string);
+/* Drafts that there is no such key, and lists those that there are. */
+omk_status options_refuse_key(const struct options *options, const char *key);
 void options_free(struct options *options);
 void options_help(const struct options *options, struct text *help);
 

@@ -8,6 +8,7 @@
 #include "base/object.h"
 #include "linalg/matmul.h"
 #include "linalg/matmul_product.h"
+#include "runtime/probe.h"
 
 /* Libraries round extents up to their blocks, which must not overflow. */
 enum { LARGEST_EXTENT = 1 << 30 };
@@ -33,14 +34,18 @@ static bool option_is(const omk_device *device, const char *word)
     return strcasecmp(device->blas, word) == 0;
 }
 
+static int resource_for(const omk_device *device) { return resources_of(device->backend)->blas; }
+
 static struct blas_request request_of(const omk_device *device)
 {
     if (!option_is(device, "auto") && !option_is(device, "required") && !option_is(device, "none"))
         return (struct blas_request){device->blas, true};
     const struct blas_calls *calls = device->backend->blas;
     const char *named = calls && !option_is(device, "none") ? getenv(calls->variable) : NULL;
-    return named && *named ? (struct blas_request){named, true}
-                           : (struct blas_request){NULL, option_is(device, "required")};
+    if (named && *named && resource_permit(resource_for(device)) == OMK_OK)
+        return (struct blas_request){named, true};
+    const bool is_declared = !option_is(device, "none") && resource_is_declared(resource_for(device));
+    return (struct blas_request){NULL, is_declared || option_is(device, "required")};
 }
 
 static omk_status open_state(omk_queue *queue, struct blas_request request, void **state)
@@ -51,6 +56,8 @@ static omk_status open_state(omk_queue *queue, struct blas_request request, void
         return failure(OMK_UNAVAILABLE, "the %s back end has no BLAS", device->named->name);
     if (option_is(device, "none"))
         return failure(OMK_UNAVAILABLE, "the device was opened with blas=none");
+    if (resource_permit(resource_for(device)) != OMK_OK)
+        return failure(OMK_UNAVAILABLE, "no %s: %s", calls->name, error_draft());
     const omk_status status = calls->open(queue->state, &device->info, request, state);
     if (status != OMK_UNAVAILABLE)
         return status == OMK_OK ? status : failure(status, "%s: %s", calls->name, error_draft());
@@ -58,8 +65,9 @@ static omk_status open_state(omk_queue *queue, struct blas_request request, void
         return failure(status, "no %s at %s=%s: %s", calls->name,
                        request.library == device->blas ? "blas" : calls->variable, request.library,
                        error_draft());
-    return failure(status, "no %s: %s; %s, or name its library in %s or in the device option blas",
-                   calls->name, error_draft(), calls->remedy, calls->variable);
+    (void)failure(status, "no %s: %s; %s, or name its library in %s or in the device option blas",
+                  calls->name, error_draft(), calls->remedy, calls->variable);
+    return resource_was_missing(resource_for(device));
 }
 
 /* Of threads that race here, one's stays. */

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "runtime/device.h"
+#include "runtime/probe.h"
 
 /* "auto" tries them in this order. */
 static const omk_backend *const backends[] = {
@@ -39,15 +40,20 @@ const omk_backend *omk_backend_named(const char *name)
 
 const char *omk_backend_name(const omk_backend *backend) { return or_null(backend, backend->name); }
 
-int omk_device_count(const omk_backend *backend) { return or_else(backend, backend->count(), 0); }
+int backend_count(const omk_backend *backend)
+{
+    return resource_permit(resources_of(backend)->run) == OMK_OK ? backend->count() : 0;
+}
+
+int omk_device_count(const omk_backend *backend) { return or_else(backend, backend_count(backend), 0); }
 
 char *omk_device_list(const omk_backend *backend)
 {
     if (!backend)
         return report_null(__func__), NULL;
     struct text specs = {0};
-    const int count = backend->count();
-    if (backend->list)
+    const int count = backend_count(backend);
+    if (backend->list && resource_permit(resources_of(backend)->run) == OMK_OK)
         backend->list(&specs);
     for (int ordinal = 0; !backend->list && ordinal < count; ordinal++)
         text_printf(&specs, "%s:%d\n", backend->name, ordinal);

@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/number.h"
+#include "base/resource.h"
 #include "base/sha256.h"
 #include "runtime/cache_folder.h"
 
@@ -28,7 +29,7 @@ omk_status cache_key_of(const struct target *target, const struct compilation *c
     const omk_status status = text_status(&all);
     snprintf(key->code, sizeof key->code, "%.48s", sha256(text_string(&all), all.length).hex);
     snprintf(key->compiler, sizeof key->compiler, "%.12s",
-             target->compiler ? sha256(target->compiler, strlen(target->compiler)).hex : "");
+             target_can_compile(target) ? sha256(target->compiler, strlen(target->compiler)).hex : "");
     text_free(&all);
     return status;
 }

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/object.h"
+#include "runtime/probe.h"
 #include "runtime/program.h"
 #include "runtime/trace.h"
 
@@ -137,17 +138,49 @@ static omk_status gather_options(const struct request *request, const omk_backen
     return status == OMK_OK ? apply_spec(&request->given, options) : status;
 }
 
-static omk_device *open_backend(const struct request *request, const omk_backend *backend,
-                                const char *defaults)
+static omk_device *try_backend(const struct request *request, const omk_backend *backend,
+                               const char *defaults)
 {
     struct options options = device_options(backend);
     const bool valid =
         options_parse(&options, defaults) == OMK_OK && gather_options(request, backend, &options) == OMK_OK;
     omk_device *device = valid ? open_with(backend, &options) : NULL;
     options_free(&options);
+    return device;
+}
+
+omk_device *device_open_for_probe(const omk_backend *backend)
+{
+    const struct spec none = split_spec(NULL);
+    return try_backend(&(struct request){.environment = none, .given = none}, backend, NULL);
+}
+
+static bool is_declared_in_vain(const omk_backend *backend)
+{
+    return resource_is_declared(resources_of(backend)->run) && backend->count() == 0;
+}
+
+static omk_device *open_backend(const struct request *request, const omk_backend *backend,
+                                const char *defaults)
+{
+    const int resource = resources_of(backend)->run;
+    omk_device *device = NULL;
+    if (is_declared_in_vain(backend))
+        (void)resource_was_missing(resource);
+    else if (resource_permit(resource) == OMK_OK)
+        device = try_backend(request, backend, defaults);
     if (!device)
         (void)failure(error_draft_status(), "%s: %s", backend->name, error_draft());
     return device;
+}
+
+bool device_can_compile(const omk_device *device) { return target_can_compile(&device->info.target); }
+
+/* A GPU that was declared is taken at its word: its code may be in the cache. */
+static bool can_get_code(const omk_device *device)
+{
+    return device_can_compile(device) || resource_is_declared(resources_of(device->named)->run) ||
+           resource_is_declared(resources_of(device->named)->compile);
 }
 
 /* A GPU works if it opens and has a compiler. */
@@ -155,22 +188,27 @@ static omk_device *open_best(const struct request *request)
 {
     const omk_backend *backend;
     for (int i = 0; (backend = omk_backend_at(i)); i++) {
+        if (backend->automatic && is_declared_in_vain(backend))
+            return open_backend(request, backend, NULL);
         if (!backend->automatic || (backend->may_have_gpu && !backend->may_have_gpu()))
             continue;
         omk_device *device = open_backend(request, backend, backend->automatic);
-        if (device && device->info.target.compiler && !device->info.target.is_processor)
+        if (device && can_get_code(device) && !device->info.target.is_processor)
             return device;
-        const bool is_there = device || (error_draft_status() == OMK_INVALID && backend->count() > 0);
+        const bool is_there = device || (error_draft_status() == OMK_INVALID && backend_count(backend) > 0);
         log_message(is_there ? OMK_LOG_WARNING : OMK_LOG_INFO, "auto passes over %s%s",
                     device ? backend->name : error_draft(),
                     device ? ": it has no compiler, or is no GPU" : "");
         omk_release(device);
     }
-    return open_backend(request, &openmp_backend, NULL);
+    const bool has_threads = resource_permit(RESOURCE_CPU_THREADS) == OMK_OK;
+    return open_backend(request, has_threads ? &openmp_backend : &serial_backend, NULL);
 }
 
 omk_device *device_open(const char *spec, configure_function *configure, void *context)
 {
+    if (resource_permit(NO_RESOURCE) != OMK_OK)
+        return NULL;
     struct request request = {configure, context, .given = split_spec(spec)};
     const char *variable = is_auto(&request.given) ? getenv("OMNIKERN_DEVICE") : NULL;
     request.environment = split_spec(variable);

@@ -42,6 +42,8 @@ struct omk_device {
 
 /* NULL, with a draft that lists the names, if there is none. */
 const omk_backend *backend_find(const char *name);
+/* 0, with a draft of why, if it has no device or its resource was removed. */
+int backend_count(const omk_backend *backend);
 /* The options of a back end's devices. */
 struct options device_options(const omk_backend *backend);
 
@@ -49,6 +51,10 @@ struct options device_options(const omk_backend *backend);
 typedef omk_status configure_function(const omk_backend *backend, struct options *options, void *context);
 /* omk_open with a draft for its failure. `configure` may be NULL. */
 omk_device *device_open(const char *spec, configure_function *configure, void *context);
+/* The back end's first device, whatever has been declared or removed. */
+omk_device *device_open_for_probe(const omk_backend *backend);
+/* It has a compiler, whose resource has not been removed. It may leave a draft. */
+bool device_can_compile(const omk_device *device);
 
 /* It grows when this thread gives any queue work that may run later, so a graph sees what a callback did. */
 extern _Thread_local uint64_t work_given;

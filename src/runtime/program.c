@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/resource.h"
 #include "runtime/cache.h"
 #include "runtime/trace.h"
 
@@ -105,6 +106,8 @@ static omk_status compile(omk_compilation *job)
     omk_status status = job->device->backend->compile(
         target, &(struct compilation){job->input->source, job->input->math, NULL, &job->read_more},
         &job->code);
+    if (status == OMK_UNAVAILABLE && !target->compiler)
+        status = resource_was_missing(compile_resource(target));
     if (status == OMK_OK)
         status = text_status(&job->code);
     if (status == OMK_OK)

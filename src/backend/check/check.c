@@ -37,7 +37,7 @@ static omk_status open_compiler(const struct options *options, struct target *ta
 {
     static const struct option scalar_math[] = {
         {"vector-math", OPTION_CHOICE, "auto|libmvec|sleef|none", "none", ""}, {0}};
-    const struct options with_scalar_math = {{option_table, scalar_math}, options->given};
+    const struct options with_scalar_math = {.tables = {option_table, scalar_math}, .given = options->given};
     struct host host;
     host_describe(&host);
     const omk_status status = compiler_open(&with_scalar_math, &host, target);

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "base/resource.h"
 
 enum { MAX_CODE = 1 << 30 };
 
@@ -300,6 +301,8 @@ static omk_status compile_in(const char *folder, void *context)
 omk_status compiler_run(const struct target *target, const struct compilation *compilation, struct text *code)
 {
     struct job job = {target->state, compilation, code, target->dialect};
+    if (resource_permit(RESOURCE_CPU_COMPILE) != OMK_OK)
+        return failure(error_draft_status(), "no compiler: %s", error_draft());
     if (!target->compiler)
         return failure(OMK_UNAVAILABLE,
                        "no compiler: %s was not found; install gcc or clang, or name one with OMNIKERN_CC",

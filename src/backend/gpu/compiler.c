@@ -9,6 +9,7 @@
 
 #include "backend/llvm_clash.h"
 #include "base/error.h"
+#include "base/resource.h"
 
 enum { MAX_FLAGS = 24 };
 
@@ -99,9 +100,11 @@ omk_status gpu_target_open(const struct compiler_request *request, struct target
     if (!compiler)
         return out_of_memory();
     compiler->request = *request;
-    const bool has_library = compiler_search(request, &compiler->library) == OMK_OK;
+    const bool may_load = resource_permit(compile_resource(&blank_targets[request->vendor])) == OMK_OK;
+    const bool has_library = may_load && compiler_search(request, &compiler->library) == OMK_OK;
     if (!has_library)
-        text_add(&compiler->absence, error_draft());
+        text_printf(&compiler->absence, "%s%s", may_load ? "" : "when the device was opened, ",
+                    error_draft());
 
     text_printf(&compiler->name, "%s:%s", vendors[request->vendor].name, request->architecture);
     text_printf(&compiler->identity, "%s max-registers=%d", text_string(&compiler->name),
@@ -265,6 +268,8 @@ static int run_in_turn(const struct compiler *compiler, const struct compilation
 omk_status gpu_compile(const struct target *target, const struct compilation *compilation, struct text *code)
 {
     const struct compiler *compiler = target->state;
+    if (resource_permit(compile_resource(target)) != OMK_OK)
+        return failure(error_draft_status(), "no compiler: %s", error_draft());
     if (!target->compiler)
         return failure(OMK_UNAVAILABLE, "no compiler: %s", text_string(&compiler->absence));
     if (compiler->request.vendor == VENDOR_HIP &&

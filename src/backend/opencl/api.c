@@ -8,6 +8,7 @@
 #include "backend/llvm_clash.h"
 #include "base/error.h"
 #include "base/library.h"
+#include "base/resource.h"
 
 struct opencl_api cl;
 
@@ -42,7 +43,7 @@ static void load(void)
 omk_status opencl_load(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (check_before_opencl() != OMK_OK)
+    if (resource_permit(RESOURCE_OPENCL) != OMK_OK || check_before_opencl() != OMK_OK)
         return OMK_UNAVAILABLE;
     pthread_once(&once, load);
     if (!*load_failure)

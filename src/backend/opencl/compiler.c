@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "base/resource.h"
 
 /* Only the compiler finds these, and its words do not say what to write instead. */
 static omk_status refuse_source(const char *log)
@@ -174,6 +175,10 @@ static omk_status check_in_folder(const char *folder, void *context)
 
 static omk_status check_with_clang(const struct compilation *compilation)
 {
+    if (resource_permit(RESOURCE_CPU_COMPILE) != OMK_OK)
+        return failure(error_draft_status(),
+                       "there is no OpenCL device to compile for, and clang may not check the source: %s",
+                       error_draft());
     struct text clang = {0};
     const omk_status status =
         program_find("clang", &clang)
