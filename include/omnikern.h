@@ -463,6 +463,7 @@ omk_status omk_cache_clear(void);
 #endif
 
 #include <omnikern/blas.h>
+#include <omnikern/bundle.h>
 #include <omnikern/interop.h>
 #include <omnikern/lists.h>
 #include <omnikern/profile.h>

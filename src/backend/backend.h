@@ -170,6 +170,10 @@ struct omk_backend {
     /* Optional: a target for `compile` where there is no device. The architecture may be empty. */
     omk_status (*target_open)(const char *architecture, struct target *target);
     void (*target_close)(struct target *target);
+    /* Optional: how well a bundle's code for the target of that name and those needs runs on a device of this
+     * target. More is better. With 0 it may not be loaded, and `objection`, unless that is NULL, may get the
+     * reason. Without this function, code suits only a target of the same identity. */
+    int (*suits)(const struct target *own, const char *name, const char *needs, struct text *objection);
 };
 
 extern const struct omk_backend serial_backend, openmp_backend, cuda_backend, hip_backend, opencl_backend,

@@ -70,6 +70,13 @@ omk_status file_write(const char *path, const void *bytes, size_t size)
     return status;
 }
 
+const char *path_without_dot(const char *path)
+{
+    while (path[0] == '.' && path[1] == '/')
+        path += 1 + strspn(path + 1, "/");
+    return path;
+}
+
 omk_status folder_make(const char *path)
 {
     char prefix[PATH_MAX];

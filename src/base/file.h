@@ -12,6 +12,9 @@ omk_status file_read_descriptor(int descriptor, const char *name, size_t limit, 
 omk_status file_write(const char *path, const void *bytes, size_t size);
 omk_status file_write_descriptor(int descriptor, const char *name, const void *bytes, size_t size);
 
+/* Without any "./" at its start. */
+const char *path_without_dot(const char *path);
+
 /* Makes a folder and those above it, for the owner alone. */
 omk_status folder_make(const char *path);
 

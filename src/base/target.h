@@ -23,6 +23,7 @@ struct target {
     const char *name;      /* such as "cpu:native" */
     const char *identity;  /* all that decides whether compiled code suits it: features, flags, libraries */
     const char *compiler;  /* all that tells this compiler from another; NULL if there is none here */
+    const char *needs;     /* after target_open: what a bundle keeps for the back end's `suits`; or NULL */
     const char *definitions; /* C that comes before the prelude, or NULL */
     void *state;
 };

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -35,12 +36,22 @@ bool header_is_built_in(struct header_name header)
     return !header.is_quoted && (strcmp(header.name, "math.h") == 0 || strcmp(header.name, "tgmath.h") == 0);
 }
 
-static const char *find_in(struct arena *arena, const char *folder, size_t length, const char *name)
+/* NULL if there is none, or the file itself is there. */
+static const struct spare_file *find_spare(const struct source_request *request, const char *path)
+{
+    for (size_t i = 0; i < request->spare_count; i++)
+        if (strcmp(path_without_dot(request->spares[i].path), path_without_dot(path)) == 0)
+            return access(path, F_OK) != 0 ? &request->spares[i] : NULL;
+    return NULL;
+}
+
+static const char *find_in(const struct includer *includer, const char *folder, size_t length,
+                           const char *name)
 {
     const char *separator = length > 0 && folder[length - 1] != '/' ? "/" : "";
-    char *path = arena_printf(arena, "%.*s%s%s", (int)length, folder, separator, name);
+    char *path = arena_printf(includer->arena, "%.*s%s%s", (int)length, folder, separator, name);
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
+    if ((stat(path, &status) == 0 && !S_ISDIR(status.st_mode)) || find_spare(includer->request, path))
         return path;
     arena_release(path);
     return NULL;
@@ -49,14 +60,14 @@ static const char *find_in(struct arena *arena, const char *folder, size_t lengt
 const char *include_find(const struct includer *includer, struct header_name header, const char *from)
 {
     if (header.name[0] == '/')
-        return find_in(includer->arena, "", 0, header.name);
+        return find_in(includer, "", 0, header.name);
 
     const char *path = NULL, *slash = strrchr(from, '/');
     if (header.is_quoted)
-        path = find_in(includer->arena, from, slash ? (size_t)(slash - from) + 1 : 0, header.name);
+        path = find_in(includer, from, slash ? (size_t)(slash - from) + 1 : 0, header.name);
     for (size_t i = 0; !path && i < includer->request->include_count; i++) {
         const char *folder = includer->request->includes[i];
-        path = find_in(includer->arena, folder, strlen(folder), header.name);
+        path = find_in(includer, folder, strlen(folder), header.name);
     }
     return path;
 }
@@ -126,7 +137,7 @@ static void check_read(struct arena *arena, omk_status status, const struct toke
     arena_check(arena, status);
 }
 
-struct source_file *include_load(struct includer *includer, const char *path, const struct token *where)
+static struct source_file *load_file(struct includer *includer, const char *path, const struct token *where)
 {
     struct arena *arena = includer->arena;
     struct stat status;
@@ -145,5 +156,33 @@ struct source_file *include_load(struct includer *includer, const char *path, co
     file = include_text(includer, path, text_string(bytes), bytes->length);
     text_free(bytes);
     dictionary_set(arena, &includer->files, &identity, file);
+    return file;
+}
+
+/* Spares with the same text are taken for one file, which several paths lead to. */
+static struct source_file *load_spare(struct includer *includer, const char *path, const char *text)
+{
+    const struct spare_file *first = includer->request->spares;
+    while (strcmp(first->text, text) != 0)
+        first++;
+    const struct token identity = token_word(arena_printf(includer->arena, "spare %s", first->path));
+    struct source_file *file = dictionary_find(&includer->files, &identity);
+    if (!file) {
+        file = include_text(includer, path, text, strlen(text));
+        dictionary_set(includer->arena, &includer->files, &identity, file);
+    }
+    return file;
+}
+
+struct source_file *include_load(struct includer *includer, const char *path, const struct token *where)
+{
+    const struct spare_file *spare = find_spare(includer->request, path);
+    struct source_file *file =
+        spare ? load_spare(includer, path, spare->text) : load_file(includer, path, where);
+    const struct token name = token_word(path);
+    if (!dictionary_find(&includer->paths, &name)) {
+        dictionary_set(includer->arena, &includer->paths, &name, file);
+        arena_append(includer->arena, &includer->loaded, (struct spare_file){path, file->text});
+    }
     return file;
 }

@@ -21,6 +21,11 @@ struct includer {
     struct arena *arena;
     const struct source_request *request;
     struct dictionary files; /* by device and inode */
+    struct dictionary paths;
+    struct {
+        struct spare_file *items;
+        size_t count;
+    } loaded; /* once for each path */
 };
 
 struct header_name {

@@ -229,6 +229,30 @@ static void read_defines(struct preprocessor *preprocessor, const struct source_
     preprocessor->directive.count = 0;
 }
 
+static const char *const *copy_strings(struct arena *arena, size_t count, const char *const *strings)
+{
+    const char **copies = arena_new(arena, count * sizeof *copies);
+    for (size_t i = 0; i < count; i++)
+        copies[i] = arena_printf(arena, "%s", strings[i]);
+    return copies;
+}
+
+static struct source_request origin_of(const struct preprocessor *preprocessor,
+                                       const struct source_file *file)
+{
+    const struct includer *includer = &preprocessor->includer;
+    const struct source_request *request = includer->request;
+    return (struct source_request){
+        .path = preprocessor->result->path,
+        .text = request->text ? file->text : NULL,
+        .define_count = request->define_count,
+        .defines = copy_strings(includer->arena, request->define_count, request->defines),
+        .include_count = request->include_count,
+        .includes = copy_strings(includer->arena, request->include_count, request->includes),
+        .spare_count = includer->loaded.count,
+        .spares = includer->loaded.items};
+}
+
 void preprocess(struct arena *arena, const struct source_request *request, struct preprocessed *result)
 {
     struct preprocessor *preprocessor = arena_new(arena, sizeof *preprocessor);
@@ -251,6 +275,7 @@ void preprocess(struct arena *arena, const struct source_request *request, struc
 
     arena_check(arena, text_status(preprocessor->text));
     result->text = text_string(preprocessor->text);
+    result->origin = origin_of(preprocessor, file);
     arena_release(preprocessor->directive.items);
     arena_release(preprocessor);
 }

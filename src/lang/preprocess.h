@@ -15,6 +15,7 @@ struct decision {
 
 struct preprocessed {
     const char *path, *text;
+    struct source_request origin;
     struct tokens tokens;     /* finished; their offsets are into `text` */
     struct dictionary macros; /* as they are at the end */
     struct name_set macro_names;

@@ -42,6 +42,11 @@ void source_free(struct source *source)
     free(source);
 }
 
+const struct source_request *source_origin(const struct source *source)
+{
+    return &source->preprocessed.origin;
+}
+
 const char *source_text(const struct source *source) { return source->preprocessed.text; }
 
 struct names source_names(const struct source *source)

@@ -5,12 +5,19 @@
 
 #include "base/common.h"
 
+/* Stands in for the file at its path, if there is none. */
+struct spare_file {
+    const char *path, *text;
+};
+
 struct source_request {
     const char *path; /* of the file; with `text`, only the name that messages use */
     const char *text; /* or NULL to read the file */
     size_t define_count, include_count;
     const char *const *defines;  /* "NAME", "NAME=VALUE" or "NAME(a)=VALUE" */
     const char *const *includes; /* folders */
+    size_t spare_count;
+    const struct spare_file *spares;
 };
 
 struct names {
@@ -23,6 +30,9 @@ struct source;
 /* A fault in the text is OMK_COMPILE, and its message starts with "file:line: ". */
 omk_status source_read(const struct source_request *request, struct source **source);
 void source_free(struct source *source);
+
+/* A request that gives this source again with no file there: its spares are all that were read, in order. */
+const struct source_request *source_origin(const struct source *source);
 
 /* One translation unit for a real compiler: the defines, then the user's own text with each include in its
  * place, and #line directives that keep every diagnostic on the user's file and line. It ends in a newline.

@@ -20,6 +20,7 @@ struct typed_kernel {
 
 struct expression_kernel {
     struct expression expression;
+    struct text parameter_text, body;
     struct signature signature; /* only its names and accesses mean anything */
     struct parameter parameters[OMK_MAX_ARGUMENTS];
     char output_names[OMK_MAX_ARGUMENTS][sizeof "result-2147483648"];
@@ -52,6 +53,10 @@ omk_status expression_kernel_set_up(omk_kernel *kernel, const char *parameters, 
     struct expression_kernel *self = kernel->expression = calloc(1, sizeof *self);
     if (!self || kernel->function.failed)
         return out_of_memory();
+    text_add(&self->parameter_text, parameters);
+    text_add(&self->body, text);
+    if (self->parameter_text.failed || self->body.failed)
+        return out_of_memory();
     const omk_status status = expression_parse(&self->expression, parameters, text);
     if (status == OMK_OK)
         describe_parameters(self);
@@ -61,6 +66,11 @@ omk_status expression_kernel_set_up(omk_kernel *kernel, const char *parameters, 
 const struct signature *expression_kernel_signature(const struct expression_kernel *self)
 {
     return &self->signature;
+}
+
+struct expression_text expression_kernel_text(const struct expression_kernel *self)
+{
+    return (struct expression_text){text_string(&self->parameter_text), text_string(&self->body)};
 }
 
 static void free_typed(struct typed_kernel *typed)
@@ -81,6 +91,8 @@ void expression_kernel_free(struct expression_kernel *self)
         free_typed(typed);
     }
     arena_free(&self->expression.arena);
+    text_free(&self->parameter_text);
+    text_free(&self->body);
     free(self);
 }
 

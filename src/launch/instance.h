@@ -14,6 +14,10 @@ struct instance {
 omk_status expression_kernel_set_up(omk_kernel *kernel, const char *parameters, const char *text);
 /* The parameters' names and accesses, with the outputs last. */
 const struct signature *expression_kernel_signature(const struct expression_kernel *self);
+struct expression_text {
+    const char *parameters, *body;
+};
+struct expression_text expression_kernel_text(const struct expression_kernel *self);
 void expression_kernel_free(struct expression_kernel *self);
 
 /* Finds or makes the instance of a kernel that is an expression, and gives its arguments. Outputs come last

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/object.h"
 #include "launch/instance.h"
+#include "launch/recipe.h"
 #include "runtime/program.h"
 
 enum { SOURCE_OPTION_COUNT = 2 }; /* these come first, and an expression has none of them */
@@ -56,7 +57,8 @@ static omk_status read_source(omk_kernel *kernel, const char *path, const char *
     request.define_count = list_values(options, "define", values);
     request.includes = values + request.define_count;
     request.include_count = list_values(options, "include", values + request.define_count);
-    const omk_status status = source_read(&request, &kernel->source);
+    const omk_status status =
+        source_read_with_bundles(&request, text_string(&kernel->function), &kernel->source);
     free(values);
     return status;
 }
@@ -84,23 +86,32 @@ static omk_status refuse_atomics(const omk_kernel *kernel, const struct signatur
     return OMK_OK;
 }
 
-static omk_status set_up(omk_kernel *kernel, const char *path, const char *text, const char *function,
-                         const char *option_text)
+static omk_status take_names(omk_kernel *kernel, const char *path, const char *function)
 {
     text_add(&kernel->function, function);
     text_printf(&kernel->label, "%s:%s", path, function);
-    if (kernel->function.failed || kernel->label.failed)
-        return out_of_memory();
+    return kernel->function.failed || kernel->label.failed ? out_of_memory() : OMK_OK;
+}
+
+static omk_status read_function(omk_kernel *kernel)
+{
+    struct reading *reading = NULL;
+    const omk_status status = kernel_reading(kernel, OMK_F64, &reading);
+    return status == OMK_OK ? refuse_atomics(kernel, reading->signature) : status;
+}
+
+static omk_status set_up(omk_kernel *kernel, const char *path, const char *text, const char *function,
+                         const char *option_text)
+{
+    if (take_names(kernel, path, function) != OMK_OK)
+        return OMK_NO_MEMORY;
     struct options options = {.tables = {kernel_options}};
     omk_status status = options_parse(&options, option_text);
     if (status == OMK_OK)
         status = read_source(kernel, path, text, &options);
     kernel->math = (enum math_mode)options_number(&options, "math");
     options_free(&options);
-    struct reading *reading = NULL;
-    if (status == OMK_OK)
-        status = kernel_reading(kernel, OMK_F64, &reading);
-    return status == OMK_OK ? refuse_atomics(kernel, reading->signature) : status;
+    return status == OMK_OK ? read_function(kernel) : status;
 }
 
 static omk_status set_up_expression(omk_kernel *kernel, const char *parameters, const char *text,
@@ -131,6 +142,23 @@ omk_kernel *kernel_new(const char *path, const char *text, const char *function,
     return kernel;
 }
 
+omk_kernel *kernel_of_request(const struct source_request *request, const char *function)
+{
+    omk_kernel *kernel = empty_kernel();
+    if (kernel && (take_names(kernel, request->path, function) != OMK_OK ||
+                   source_read(request, &kernel->source) != OMK_OK || read_function(kernel) != OMK_OK))
+        return omk_release(kernel), NULL;
+    return kernel;
+}
+
+omk_kernel *expression_kernel_new(const char *parameters, const char *expression, const char *options)
+{
+    omk_kernel *kernel = empty_kernel();
+    if (kernel && set_up_expression(kernel, parameters, expression, options) != OMK_OK)
+        return omk_release(kernel), NULL;
+    return kernel;
+}
+
 omk_kernel *omk_kernel_from_file(const char *path, const char *function, const char *options)
 {
     if (!path || !function)
@@ -150,12 +178,7 @@ omk_kernel *omk_kernel_from_expression(const char *parameters, const char *expre
     if (!parameters || !expression)
         return report(__func__, failure(OMK_INVALID, "needs a list of names and an expression, got NULL")),
                NULL;
-    omk_kernel *kernel = empty_kernel();
-    if (kernel && set_up_expression(kernel, parameters, expression, options) != OMK_OK) {
-        omk_release(kernel);
-        kernel = NULL;
-    }
-    return report_object(__func__, kernel);
+    return report_object(__func__, expression_kernel_new(parameters, expression, options));
 }
 
 omk_status kernel_reading(omk_kernel *kernel, omk_type real, struct reading **reading)

@@ -42,6 +42,8 @@ extern const struct option kernel_options[];
 
 /* From `text`, or from the file if that is NULL. It drafts its failure. */
 omk_kernel *kernel_new(const char *path, const char *text, const char *function, const char *options);
+omk_kernel *kernel_of_request(const struct source_request *request, const char *function);
+omk_kernel *expression_kernel_new(const char *parameters, const char *expression, const char *options);
 omk_status kernel_reading(omk_kernel *kernel, omk_type real, struct reading **reading);
 
 /* bake.c: sets `mask` to 0xff for each byte of a struct that is to be compiled into the code, else 0. Hold

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/object.h"
+#include "runtime/bundle.h"
 #include "runtime/probe.h"
 #include "runtime/program.h"
 #include "runtime/trace.h"
@@ -179,11 +180,12 @@ bool device_can_compile(const omk_device *device) { return target_can_compile(&d
 /* A GPU that was declared is taken at its word: its code may be in the cache. */
 static bool can_get_code(const omk_device *device)
 {
-    return device_can_compile(device) || resource_is_declared(resources_of(device->named)->run) ||
+    return device_can_compile(device) || bundles_serve(device) ||
+           resource_is_declared(resources_of(device->named)->run) ||
            resource_is_declared(resources_of(device->named)->compile);
 }
 
-/* A GPU works if it opens and has a compiler. */
+/* A GPU works if it opens, and has a compiler or a bundle. */
 static omk_device *open_best(const struct request *request)
 {
     const omk_backend *backend;
@@ -207,7 +209,7 @@ static omk_device *open_best(const struct request *request)
 
 omk_device *device_open(const char *spec, configure_function *configure, void *context)
 {
-    if (resource_permit(NO_RESOURCE) != OMK_OK)
+    if (resource_permit(NO_RESOURCE) != OMK_OK || bundles_open_from_environment() != OMK_OK)
         return NULL;
     struct request request = {configure, context, .given = split_spec(spec)};
     const char *variable = is_auto(&request.given) ? getenv("OMNIKERN_DEVICE") : NULL;

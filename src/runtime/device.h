@@ -38,6 +38,7 @@ struct omk_device {
     omk_queue *queues;
     struct kept_fault *_Atomic kept_fault;
     struct compile_hook compile_hook; /* program.c guards it */
+    struct collector *collector;      /* takes its programs for a bundle, and then nothing runs; or NULL */
 };
 
 /* NULL, with a draft that lists the names, if there is none. */

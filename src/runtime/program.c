@@ -8,7 +8,9 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/resource.h"
+#include "runtime/bundle.h"
 #include "runtime/cache.h"
+#include "runtime/collector.h"
 #include "runtime/trace.h"
 
 struct entry {
@@ -201,8 +203,8 @@ static omk_status obtain(omk_compilation *job)
     return job->loaded ? OMK_OK : outcome ? take_outcome(job, outcome, size) : compile(job);
 }
 
-omk_status program_build(const struct program_key *key, const struct compilation *compilation,
-                         const char *label, void **program)
+static omk_status program_from_source(const struct program_key *key, const struct compilation *compilation,
+                                      const char *label, void **program)
 {
     omk_compilation job = {.device = key->device, .input = compilation, .label = label};
     const int64_t start = trace_clock();
@@ -215,6 +217,47 @@ omk_status program_build(const struct program_key *key, const struct compilation
     text_free(&job.code);
     text_free(&job.outcome);
     return status == OMK_OK ? keep(key, job.loaded, program) : status;
+}
+
+/* ---- Bundles ---- */
+
+static omk_status load_bundled(const struct program_key *key, const char *name, const char *label,
+                               void **program)
+{
+    const int64_t start = trace_clock();
+    void *loaded = NULL;
+    const omk_status status = bundles_load(key->device, name, &loaded);
+    if (status == OMK_OK && trace_is_on)
+        trace_program("load", label, start);
+    return status == OMK_OK ? keep(key, loaded, program) : status;
+}
+
+omk_status program_from_bundle(const struct program_key *key, const char *name, const char *label,
+                               void **program)
+{
+    const omk_status status = load_bundled(key, name, label, program);
+    if (status != OMK_UNAVAILABLE || *error_draft())
+        return status;
+    struct text holdings = {0};
+    bundles_explain_absence(key->device, label, &holdings);
+    (void)failure(status, "%s", holdings.length > 0 ? holdings.data : "no bundle is open");
+    text_free(&holdings);
+    return status;
+}
+
+omk_status program_build(const struct program_key *key, const struct compilation *compilation,
+                         const char *label, void **program)
+{
+    omk_device *device = key->device;
+    if (!device->collector && !bundles_are_open())
+        return program_from_source(key, compilation, label, program);
+    const struct variant_name name = variant_name(&device->info.target, compilation);
+    if (device->collector) {
+        const omk_status status = program_collect(device, name.text, label, compilation);
+        return status == OMK_OK ? keep(key, device->collector, program) : status;
+    }
+    const omk_status status = load_bundled(key, name.text, label, program);
+    return status == OMK_UNAVAILABLE ? program_from_source(key, compilation, label, program) : status;
 }
 
 /* ---- Forgetting ---- */

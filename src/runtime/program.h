@@ -15,9 +15,15 @@ struct program_key {
 /* The back end's handle, or NULL. */
 void *program_find_loaded(const struct program_key *key);
 
-/* Takes the code from the disk cache or compiles it, and loads it. `label` is for logs and listings. */
+/* Takes the code from a bundle or the disk cache, or compiles it, and loads it. `label` is for logs and
+ * listings. */
 omk_status program_build(const struct program_key *key, const struct compilation *compilation,
                          const char *label, void **program);
+
+/* Loads the bundled program of that name. OMK_UNAVAILABLE, with a draft of what the open bundles hold, if
+ * they lack it. */
+omk_status program_from_bundle(const struct program_key *key, const char *name, const char *label,
+                               void **program);
 
 /* Whether this thread's compilations for the device are shared with other processes. Another thread's would
  * not be. */

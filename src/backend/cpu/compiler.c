@@ -17,6 +17,7 @@ enum { MAX_CODE = 1 << 30 };
 struct compiler {
     struct text name, path, first_arguments, user_flags, identity, stamp;
     struct vector_math vector_math;
+    const char *level_flag; /* stands in for the first of processor_flags; or NULL */
 
     pthread_mutex_t lock; /* guards the probe that sets the rest */
     const struct family *family;
@@ -141,6 +142,41 @@ omk_status compiler_open(const struct options *options, const struct host *host,
     return OMK_OK;
 }
 
+/* Another machine has libmvec if it has glibc, and may well lack SLEEF. */
+omk_status compiler_open_for(const struct cpu_level *level, const struct options *options,
+                             struct target *target)
+{
+    struct host host;
+    host_describe(&host);
+    struct options portable = {.tables = {options->tables[0]}};
+    if (level->flag) {
+        snprintf(host.features, sizeof host.features, "%s", level->flag);
+        host.vector_bytes = level->vector_bytes;
+    }
+    omk_status status = options_set(&portable, "vector-math", "libmvec");
+    if (status == OMK_OK)
+        status = compiler_open(level->flag ? &portable : options, &host, target);
+    if (status == OMK_UNAVAILABLE && (status = options_set(&portable, "vector-math", "none")) == OMK_OK)
+        status = compiler_open(&portable, &host, target);
+    options_free(&portable);
+    if (status != OMK_OK)
+        return status;
+    ((struct compiler *)target->state)->level_flag = level->flag;
+    target->name = level->name;
+    target->needs = cpu_level_needs(level);
+    return OMK_OK;
+}
+
+int compiler_suits(const struct target *own, const char *name, const char *needs, struct text *objection)
+{
+    if (strncmp(name, "cpu:", strlen("cpu:")) != 0)
+        return 0;
+    const bool has_flags = ((const struct compiler *)own->state)->user_flags.length > 0;
+    if (has_flags && objection)
+        text_add(objection, "it was not compiled with this device's cflags");
+    return has_flags ? 0 : cpu_level_rank(needs, objection);
+}
+
 void compiler_close(void *state)
 {
     struct compiler *compiler = state;
@@ -186,8 +222,9 @@ static bool accepts(const struct compiler *compiler, const char *folder, const c
 /* Keeps every tuning flag, or with `one_by_one` those that the compiler accepts alone. */
 static void gather_tuning(struct compiler *compiler, const char *folder, bool one_by_one)
 {
-    const char *const *lists[] = {processor_flags, compiler->family->tuning};
+    const char *const *lists[] = {processor_flags + (compiler->level_flag != NULL), compiler->family->tuning};
     text_free(&compiler->tuning);
+    text_add(&compiler->tuning, compiler->level_flag ? compiler->level_flag : "");
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const char *const *flag = lists[i]; *flag; flag++)
             if (!one_by_one || accepts(compiler, folder, *flag))

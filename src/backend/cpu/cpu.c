@@ -154,10 +154,23 @@ static void run_team(void *device, void (*body)(void *context, int thread, int t
 
 static const struct host_access host_access = {function_of, run_team, team_barrier};
 
+static omk_status open_target(const char *architecture, struct target *target)
+{
+    const struct cpu_level *level = cpu_level_named(architecture);
+    const omk_status status =
+        level ? compiler_open_for(level, &(struct options){.tables = {option_table}}, target) : OMK_INVALID;
+    target->tile_width = TILE_WIDTH;
+    target->alignment = ALIGNMENT;
+    return status;
+}
+
+static void close_target(struct target *target) { compiler_close(target->state); }
+
 #define CPU_FUNCTIONS                                                                               \
     .count = count_devices, .open = open_device, .close = close_device, .allocate = allocate,       \
     .free = free_allocation, .copy = copy, .compile = compiler_run, .load = load, .unload = unload, \
-    .launch = launch, .host = &host_access, .blas = &cpu_blas
+    .launch = launch, .host = &host_access, .blas = &cpu_blas, .target_open = open_target,          \
+    .target_close = close_target, .suits = compiler_suits
 
 const struct omk_backend serial_backend = {.name = "serial", .options = option_table + 1, CPU_FUNCTIONS};
 const struct omk_backend openmp_backend = {

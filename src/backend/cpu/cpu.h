@@ -14,6 +14,19 @@ struct host {
 };
 void host_describe(struct host *host);
 
+/* levels.c: what code may assume of a processor. */
+struct cpu_level {
+    const char *name; /* of the target */
+    const char *flag; /* NULL for this very processor, as are the rest */
+    const char *needs;
+    int vector_bytes;
+};
+/* Such as "x86-64-v3"; "" is "native". NULL, with a draft, if there is none. */
+const struct cpu_level *cpu_level_named(const char *architecture);
+const char *cpu_level_needs(const struct cpu_level *level);
+/* As a back end's `suits`. */
+int cpu_level_rank(const char *needs, struct text *objection);
+
 /* vector_math.c: the library of SIMD math functions. Start from {0}. */
 enum vector_library { VECTOR_AUTO, VECTOR_LIBMVEC, VECTOR_SLEEF, VECTOR_NONE };
 struct vector_math {
@@ -26,6 +39,10 @@ void vector_math_free(struct vector_math *math);
 
 /* compiler.c: fills `target` but for its geometry; its state is then the compiler. */
 omk_status compiler_open(const struct options *options, const struct host *host, struct target *target);
+/* The same for processors of that level, which need not be this one's. */
+omk_status compiler_open_for(const struct cpu_level *level, const struct options *options,
+                             struct target *target);
+int compiler_suits(const struct target *own, const char *name, const char *needs, struct text *objection);
 void compiler_close(void *state);
 omk_status compiler_run(const struct target *target, const struct compilation *compilation,
                         struct text *code);

@@ -30,6 +30,9 @@ omk_status gpu_target_open(const struct compiler_request *request, struct target
 void gpu_target_close(struct target *target);
 omk_status gpu_compile(const struct target *target, const struct compilation *compilation, struct text *code);
 
+/* suits.c */
+int gpu_suits(const struct target *own, const char *name, const char *needs, struct text *objection);
+
 /* resources.c: lines on registers, spills and stack. */
 void describe_cuda_resources(const char *log, struct text *report);
 void describe_hip_resources(const struct text *code, struct text *report);

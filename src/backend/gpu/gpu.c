@@ -237,6 +237,7 @@ static omk_status open_target(enum vendor vendor, const char *architecture, stru
                                                  .native_memory = gpu_native_memory,                        \
                                                  .owns = prefix##_owns,                                     \
                                                  .blas = &prefix##_blas,                                    \
+                                                 .suits = gpu_suits,                                        \
                                                  .target_open = prefix##_target_open,                       \
                                                  .target_close = gpu_target_close}
 

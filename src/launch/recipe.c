@@ -1,0 +1,268 @@
+#include "launch/recipe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "lang/arena.h"
+#include "launch/instance.h"
+#include "runtime/bundle.h"
+
+static const char *const math_words[] = {
+    [MATH_DEFAULT] = "default", [MATH_EXACT] = "exact", [MATH_FAST] = "fast"};
+
+static struct digest digest_of_string(const char *string) { return sha256(string, strlen(string)); }
+
+/* With no memory the digest is of nothing, and so finds nothing. */
+static struct digest take_digest(struct text *text)
+{
+    const struct digest digest = sha256(text_string(text), text->failed ? 0 : text->length);
+    text_free(text);
+    return digest;
+}
+
+static void add_field(struct text *out, const char *word, const char *string)
+{
+    text_add(out, word);
+    fields_add_string(out, string);
+    text_add(out, "\n");
+}
+
+static void add_defines(const struct source_request *request, struct text *out)
+{
+    for (size_t i = 0; i < request->define_count; i++)
+        add_field(out, "define", request->defines[i]);
+}
+
+/* ---- Names ---- */
+
+bool kernel_uses_real(const omk_kernel *kernel) { return strstr(source_text(kernel->source), "real_t"); }
+
+struct digest kernel_digest(const omk_kernel *kernel, omk_type real)
+{
+    const struct source_request *origin = source_origin(kernel->source);
+    struct text all = {0};
+    add_field(&all, "function", text_string(&kernel->function));
+    text_printf(&all, "math %s\n", math_words[kernel->math]);
+    if (kernel_uses_real(kernel))
+        text_printf(&all, "real %s\n", omk_type_name(real));
+    add_defines(origin, &all);
+    if (origin->text)
+        add_field(&all, "text", origin->text);
+    for (size_t i = 0; i < origin->spare_count; i++)
+        add_field(&all, "text", origin->spares[i].text);
+    return take_digest(&all);
+}
+
+struct digest recipe_key(const struct source_request *request, const char *function)
+{
+    struct text all = {0};
+    add_field(&all, request->text ? "text" : "path",
+              request->text ? request->text : path_without_dot(request->path));
+    add_field(&all, "function", function);
+    add_defines(request, &all);
+    return take_digest(&all);
+}
+
+/* ---- Writing ---- */
+
+static omk_status write_source(const omk_kernel *kernel, struct file_store *store, struct text *out)
+{
+    const struct source_request *origin = source_origin(kernel->source);
+    add_field(out, "path", origin->path);
+    add_field(out, "function", text_string(&kernel->function));
+    omk_status status = origin->text ? store->put(store, origin->path, origin->text) : OMK_OK;
+    if (origin->text)
+        text_printf(out, "text %s\n", digest_of_string(origin->text).hex);
+    add_defines(origin, out);
+    for (size_t i = 0; i < origin->include_count; i++)
+        add_field(out, "include", origin->includes[i]);
+    for (size_t i = 0; i < origin->spare_count && status == OMK_OK; i++) {
+        status = store->put(store, origin->spares[i].path, origin->spares[i].text);
+        text_printf(out, "file %s", digest_of_string(origin->spares[i].text).hex);
+        add_field(out, "", origin->spares[i].path);
+    }
+    return status;
+}
+
+omk_status recipe_write(const omk_kernel *kernel, struct file_store *store, struct text *out)
+{
+    text_printf(out, "math %s\n", math_words[kernel->math]);
+    if (kernel->expression) {
+        const struct expression_text text = expression_kernel_text(kernel->expression);
+        add_field(out, "parameters", text.parameters);
+        add_field(out, "expression", text.body);
+        return text_status(out);
+    }
+    const omk_status status = write_source(kernel, store, out);
+    return status == OMK_OK ? text_status(out) : status;
+}
+
+/* ---- Reading ---- */
+
+struct strings {
+    const char **items;
+    size_t count;
+};
+
+/* All of it is in the arena. */
+struct recipe {
+    struct arena arena;
+    struct fields fields;
+    struct file_store *store;
+
+    enum math_mode math;
+    struct expression_text expression; /* or NULLs */
+    const char *function;
+    struct source_request request;
+    struct strings defines, includes;
+    struct {
+        struct spare_file *items;
+        size_t count;
+    } files;
+};
+
+static const char *take_string(struct recipe *recipe)
+{
+    const struct bytes string = fields_string(&recipe->fields);
+    return arena_copy(&recipe->arena, string.data, string.size);
+}
+
+static const char *take_field(struct recipe *recipe, const char *word)
+{
+    fields_expect(&recipe->fields, word);
+    return take_string(recipe);
+}
+
+static const char *take_file(struct recipe *recipe)
+{
+    struct text *text = arena_text(&recipe->arena);
+    arena_check(&recipe->arena, recipe->store->get(recipe->store, fields_word(&recipe->fields), text));
+    return text_string(text);
+}
+
+static void take_source(struct recipe *recipe)
+{
+    struct arena *arena = &recipe->arena;
+    recipe->request.path = take_field(recipe, "path");
+    recipe->function = take_field(recipe, "function");
+    if (fields_take(&recipe->fields, "text"))
+        recipe->request.text = take_file(recipe);
+    while (fields_take(&recipe->fields, "define"))
+        arena_append(arena, &recipe->defines, take_string(recipe));
+    while (fields_take(&recipe->fields, "include"))
+        arena_append(arena, &recipe->includes, take_string(recipe));
+    while (fields_take(&recipe->fields, "file")) {
+        const char *text = take_file(recipe);
+        arena_append(arena, &recipe->files, (struct spare_file){take_string(recipe), text});
+    }
+    recipe->request.define_count = recipe->defines.count;
+    recipe->request.defines = recipe->defines.items;
+    recipe->request.include_count = recipe->includes.count;
+    recipe->request.includes = recipe->includes.items;
+    recipe->request.spare_count = recipe->files.count;
+    recipe->request.spares = recipe->files.items;
+}
+
+/* What follows these fields is for others, or is a later release's. */
+static void take_recipe(void *context)
+{
+    struct recipe *recipe = context;
+    fields_expect(&recipe->fields, "math");
+    recipe->math = (enum math_mode)fields_choice(&recipe->fields, COUNT_OF(math_words), math_words);
+    if (fields_take(&recipe->fields, "parameters")) {
+        recipe->expression.parameters = take_string(recipe);
+        recipe->expression.body = take_field(recipe, "expression");
+    } else {
+        take_source(recipe);
+    }
+    if (recipe->fields.failed)
+        arena_check(&recipe->arena, failure(OMK_INVALID, "a kernel's fields are not as its format has them"));
+}
+
+omk_kernel *recipe_make_kernel(struct bytes fields, struct file_store *store)
+{
+    struct recipe recipe = {.fields = fields_of(fields), .store = store};
+    omk_kernel *kernel = NULL;
+    if (arena_run(&recipe.arena, take_recipe, &recipe, OMK_INVALID) == OMK_OK)
+        kernel = recipe.expression.body
+                     ? expression_kernel_new(recipe.expression.parameters, recipe.expression.body, NULL)
+                     : kernel_of_request(&recipe.request, recipe.function);
+    if (kernel)
+        kernel->math = recipe.math;
+    arena_free(&recipe.arena);
+    return kernel;
+}
+
+/* ---- Sources from bundles ---- */
+
+static omk_status get_from_bundles(struct file_store *self, struct bytes digest, struct text *text)
+{
+    (void)self;
+    struct text name = {0};
+    text_printf(&name, FILE_ENTRY, BYTES_TEXT(digest));
+    const omk_status status = bundles_find(text_string(&name), text);
+    text_free(&name);
+    return status == OMK_UNAVAILABLE ? failure(OMK_INVALID, "a bundle lacks one of its kernels' files")
+                                     : status;
+}
+
+/* The bundle's folders come after those that are given now. */
+static omk_status read_with_recipe(struct source_request request, struct bytes fields, struct source **source)
+{
+    struct recipe recipe = {.fields = fields_of(fields),
+                            .store = &(struct file_store){.get = get_from_bundles}};
+    omk_status status = arena_run(&recipe.arena, take_recipe, &recipe, OMK_INVALID);
+    const char **folders = calloc(request.include_count + recipe.includes.count + 1, sizeof *folders);
+    if (status == OMK_OK && folders) {
+        for (size_t i = 0; i < request.include_count; i++)
+            folders[i] = request.includes[i];
+        for (size_t i = 0; i < recipe.includes.count; i++)
+            folders[request.include_count++] = recipe.includes.items[i];
+        request.includes = folders;
+        request.spare_count = recipe.files.count;
+        request.spares = recipe.files.items;
+        status = source_read(&request, source);
+    }
+    arena_free(&recipe.arena);
+    status = folders ? status : out_of_memory();
+    free(folders);
+    return status;
+}
+
+static omk_status read_unbundled(const struct source_request *request, const char *function,
+                                 struct source **source)
+{
+    omk_status status = source_read(request, source);
+    if (status != OMK_IO)
+        return status;
+    struct text label = {0}, message = {0};
+    text_printf(&label, "%s:%s", request->path, function);
+    text_add(&message, error_draft());
+    bundles_explain_absence(NULL, text_string(&label), &message);
+    status = failure(status, "%s", text_string(&message));
+    text_free(&label);
+    text_free(&message);
+    return status;
+}
+
+omk_status source_read_with_bundles(const struct source_request *request, const char *function,
+                                    struct source **source)
+{
+    omk_status status = bundles_open_from_environment();
+    if (status != OMK_OK)
+        return status;
+    if (!bundles_are_open() || (request->text && !strstr(request->text, "include")))
+        return source_read(request, source);
+    struct text name = {0}, fields = {0};
+    text_printf(&name, KERNEL_ENTRY, recipe_key(request, function).hex);
+    status = bundles_find(text_string(&name), &fields);
+    if (status == OMK_OK)
+        status = read_with_recipe(*request, bytes_of_text(&fields), source);
+    else if (status == OMK_UNAVAILABLE)
+        status = read_unbundled(request, function, source);
+    text_free(&name);
+    text_free(&fields);
+    return status;
+}

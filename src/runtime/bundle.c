@@ -1,0 +1,398 @@
+#include "runtime/bundle.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/object.h"
+
+enum { MAX_OPEN = 256, LISTED_KERNELS = 12, MEMORY_OPTION_COUNT = 2 };
+
+/* The first two are for a bundle in memory alone. */
+const struct option bundle_options[] = {
+    {"borrow", OPTION_FLAG, NULL, "off", "from memory: use the bytes in place"},
+    {"name", OPTION_TEXT, "NAME", "the bundle in memory", "from memory: what messages call it"},
+    {"verify", OPTION_FLAG, NULL, "off", "check every entry now, and not only when it is used"},
+    {0},
+};
+
+/* The list keeps no bundle alive. The latest opened comes first. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static omk_bundle *_Atomic latest;
+_Atomic uint64_t bundle_changes;
+
+bool bundles_are_open(void) { return latest; }
+
+/* ---- Opening and closing ---- */
+
+static void destroy_bundle(void *object)
+{
+    omk_bundle *bundle = object;
+    pthread_mutex_lock(&lock);
+    if (latest == bundle)
+        latest = bundle->next;
+    for (omk_bundle *other = latest; other; other = other->next)
+        if (other->next == bundle)
+            other->next = bundle->next;
+    bundle_changes++;
+    pthread_mutex_unlock(&lock);
+
+    if (bundle->container.descriptor >= 0)
+        close(bundle->container.descriptor);
+    for (int i = 0; i < bundle->target_count; i++) {
+        text_free(&bundle->targets[i].name);
+        text_free(&bundle->targets[i].needs);
+    }
+    text_free(&bundle->name);
+    text_free(&bundle->copy);
+    text_free(&bundle->generator);
+}
+
+static omk_status enlist(omk_bundle *bundle)
+{
+    pthread_mutex_lock(&lock);
+    int count = 0;
+    for (const omk_bundle *other = latest; other; other = other->next)
+        count++;
+    if (count < MAX_OPEN) {
+        bundle->next = latest;
+        latest = bundle;
+        bundle_changes++;
+    }
+    pthread_mutex_unlock(&lock);
+    return count < MAX_OPEN ? OMK_OK
+                            : failure(OMK_INVALID, "cannot open %s: %d bundles are open, which is the limit",
+                                      bundle->container.name, MAX_OPEN);
+}
+
+static void take_string(struct fields *fields, struct text *text)
+{
+    const struct bytes string = fields_string(fields);
+    text_append(text, string.data, string.size);
+    if (text->failed)
+        fields_fail(fields);
+}
+
+static omk_status read_contents(omk_bundle *bundle)
+{
+    struct container_entry entry = {0};
+    omk_status status = container_find(&bundle->container, CONTENTS_ENTRY, &entry);
+    struct fields fields = fields_of(bytes_of_text(&entry.content));
+    fields_expect(&fields, "generator");
+    take_string(&fields, &bundle->generator);
+    while (bundle->target_count < MAX_BUNDLE_TARGETS && fields_take(&fields, "target")) {
+        struct bundle_target *target = &bundle->targets[bundle->target_count++];
+        take_string(&fields, &target->name);
+        take_string(&fields, &target->needs);
+    }
+    if (status == OMK_UNAVAILABLE || (status == OMK_OK && fields.failed))
+        status = failure(OMK_INVALID, "%s is damaged: it has no list of its targets", bundle->container.name);
+    container_entry_free(&entry);
+    return status;
+}
+
+static omk_status verify(const struct container *container)
+{
+    struct container_entry entry = {0};
+    omk_status status = OMK_OK;
+    for (uint64_t i = 0; i < container->count && status == OMK_OK; i++)
+        status = container_read(container, i, &entry);
+    container_entry_free(&entry);
+    return status;
+}
+
+static omk_status attach_file(omk_bundle *bundle, const char *path)
+{
+    struct stat about;
+    text_add(&bundle->name, path);
+    bundle->container.descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (bundle->container.descriptor < 0 || fstat(bundle->container.descriptor, &about) != 0)
+        return failure(OMK_IO, "cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(about.st_mode))
+        return failure(OMK_IO, "cannot read %s: it is a %s, and a bundle is a file", path,
+                       S_ISDIR(about.st_mode) ? "folder" : "device or a pipe");
+    bundle->container.size = (uint64_t)about.st_size;
+    return OMK_OK;
+}
+
+static omk_status attach_memory(omk_bundle *bundle, struct bytes bytes, const struct options *options)
+{
+    text_add(&bundle->name, options_text(options, "name"));
+    if (!options_number(options, "borrow")) {
+        text_append(&bundle->copy, bytes.data, bytes.size);
+        bytes = bytes_of_text(&bundle->copy);
+    }
+    bundle->container.bytes = bytes.data;
+    bundle->container.size = bytes.size;
+    return text_status(&bundle->copy);
+}
+
+static omk_status set_up(omk_bundle *bundle, const char *path, struct bytes bytes,
+                         const struct options *options)
+{
+    omk_status status = path ? attach_file(bundle, path) : attach_memory(bundle, bytes, options);
+    bundle->container.name = text_string(&bundle->name);
+    if (status == OMK_OK)
+        status = container_open(&bundle->container);
+    if (status == OMK_OK)
+        status = read_contents(bundle);
+    if (status == OMK_OK && options_number(options, "verify"))
+        status = verify(&bundle->container);
+    return status == OMK_OK ? enlist(bundle) : status;
+}
+
+/* From the bytes if there is no path. */
+static omk_bundle *bundle_new(const char *path, struct bytes bytes, const char *option_text)
+{
+    omk_bundle *bundle = object_new(sizeof *bundle, destroy_bundle);
+    if (!bundle)
+        return NULL;
+    bundle->container.descriptor = -1;
+    struct options options = {.tables = {bundle_options + (path ? MEMORY_OPTION_COUNT : 0)}};
+    omk_status status = options_parse(&options, option_text);
+    if (status == OMK_OK)
+        status = set_up(bundle, path, bytes, &options);
+    options_free(&options);
+    if (status == OMK_OK)
+        return bundle;
+    omk_release(bundle);
+    return NULL;
+}
+
+omk_bundle *omk_bundle_open(const char *path, const char *options)
+{
+    if (!path)
+        return report(__func__, failure(OMK_INVALID, "needs a path, got NULL")), NULL;
+    return report_object(__func__, bundle_new(path, (struct bytes){0}, options));
+}
+
+omk_bundle *omk_bundle_from_memory(const void *bytes, size_t size, const char *options)
+{
+    if (!bytes)
+        return report(__func__, failure(OMK_INVALID, "needs a bundle's bytes, got NULL")), NULL;
+    return report_object(__func__, bundle_new(NULL, (struct bytes){bytes, size}, options));
+}
+
+static omk_status environment_status;
+static struct text environment_failure;
+
+/* From the last, so that the first is searched first. */
+static void open_listed(void)
+{
+    const char *list = getenv("OMNIKERN_BUNDLE");
+    for (size_t end = list ? strlen(list) : 0; end > 0 && environment_status == OMK_OK;) {
+        const char *colon = memrchr(list, ':', end), *start = colon ? colon + 1 : list;
+        struct text path = {0};
+        text_append(&path, start, (size_t)(list + end - start));
+        if (text_status(&path) != OMK_OK ||
+            (path.length > 0 && !bundle_new(path.data, (struct bytes){0}, NULL))) {
+            environment_status = error_draft_status();
+            text_add(&environment_failure, error_draft());
+        }
+        text_free(&path);
+        end = colon ? (size_t)(colon - list) : 0;
+    }
+}
+
+omk_status bundles_open_from_environment(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_listed);
+    return environment_status == OMK_OK
+               ? OMK_OK
+               : failure(environment_status, "OMNIKERN_BUNDLE: %s", text_string(&environment_failure));
+}
+
+/* ---- Searching ---- */
+
+/* The bundles that were open at one moment, retained. */
+struct shelf {
+    int count;
+    omk_bundle *bundles[MAX_OPEN];
+};
+
+static void shelf_take(struct shelf *shelf)
+{
+    shelf->count = 0;
+    pthread_mutex_lock(&lock);
+    for (omk_bundle *bundle = latest; bundle; bundle = bundle->next)
+        if (object_retain_if_alive(bundle))
+            shelf->bundles[shelf->count++] = bundle;
+    pthread_mutex_unlock(&lock);
+}
+
+static void shelf_release(const struct shelf *shelf)
+{
+    for (int i = 0; i < shelf->count; i++)
+        omk_release(shelf->bundles[i]);
+}
+
+omk_status bundles_find(const char *name, struct text *content)
+{
+    struct shelf shelf;
+    struct container_entry entry = {0};
+    omk_status status = OMK_UNAVAILABLE;
+    shelf_take(&shelf);
+    for (int i = 0; i < shelf.count && status == OMK_UNAVAILABLE; i++)
+        status = container_find(&shelf.bundles[i]->container, name, &entry);
+    shelf_release(&shelf);
+    if (status == OMK_OK) {
+        text_append(content, text_string(&entry.content), entry.content.length);
+        status = text_status(content);
+    }
+    container_entry_free(&entry);
+    return status;
+}
+
+/* As a back end's `suits`. */
+static int suitability(const omk_device *device, const struct bundle_target *target, struct text *objection)
+{
+    const char *name = text_string(&target->name);
+    if (device->backend->suits)
+        return device->backend->suits(&device->info.target, name, text_string(&target->needs), objection);
+    return strcmp(name, exact_target_name(&device->info.target).text) == 0;
+}
+
+/* The greatest that any target has below `limit`; 0 if there is none. */
+static int best_below(const struct shelf *shelf, const omk_device *device, int limit)
+{
+    int best = 0;
+    for (int i = 0; i < shelf->count; i++)
+        for (int t = 0; t < shelf->bundles[i]->target_count; t++) {
+            const int own = suitability(device, &shelf->bundles[i]->targets[t], NULL);
+            best = own < limit && own > best ? own : best;
+        }
+    return best;
+}
+
+bool bundles_serve(const omk_device *device)
+{
+    struct shelf shelf;
+    shelf_take(&shelf);
+    const bool serve = best_below(&shelf, device, INT32_MAX) > 0;
+    shelf_release(&shelf);
+    return serve;
+}
+
+struct search {
+    omk_device *device;
+    const char *name;
+    void **loaded;
+    struct text refusals;
+};
+
+static omk_status load_from(const omk_bundle *bundle, const char *target, struct search *search)
+{
+    const omk_device *device = search->device;
+    struct text name = {0};
+    struct container_entry entry = {0};
+    text_printf(&name, CODE_ENTRY, target, search->name);
+    omk_status status = text_status(&name);
+    if (status == OMK_OK)
+        status = container_find(&bundle->container, name.data, &entry);
+    if (status == OMK_OK && device->backend->load(device->state, text_string(&entry.content),
+                                                  entry.content.length, search->loaded) != OMK_OK) {
+        text_printf(&search->refusals, "%s%s has code for %s, which does not load here: %s",
+                    search->refusals.length > 0 ? "; " : "", bundle->container.name, target, error_draft());
+        status = OMK_UNAVAILABLE;
+    }
+    if (status == OMK_OK)
+        log_message(OMK_LOG_INFO, "bundled %s for %s, from %s (%.*s)", text_string(&entry.label), target,
+                    bundle->container.name, (int)strcspn(search->name, " "), search->name);
+    container_entry_free(&entry);
+    text_free(&name);
+    return status;
+}
+
+static omk_status load_among_equals(const struct shelf *shelf, int wanted, struct search *search)
+{
+    omk_status status = OMK_UNAVAILABLE;
+    for (int i = 0; i < shelf->count; i++) {
+        const omk_bundle *bundle = shelf->bundles[i];
+        for (int t = 0; t < bundle->target_count && status == OMK_UNAVAILABLE; t++)
+            if (suitability(search->device, &bundle->targets[t], NULL) == wanted)
+                status = load_from(bundle, text_string(&bundle->targets[t].name), search);
+    }
+    return status;
+}
+
+omk_status bundles_load(omk_device *device, const char *name, void **loaded)
+{
+    struct shelf shelf;
+    struct search search = {.device = device, .name = name, .loaded = loaded};
+    omk_status status = OMK_UNAVAILABLE;
+    shelf_take(&shelf);
+    for (int best = INT32_MAX; status == OMK_UNAVAILABLE && (best = best_below(&shelf, device, best)) > 0;)
+        status = load_among_equals(&shelf, best, &search);
+    shelf_release(&shelf);
+    if (search.refusals.length > 0)
+        log_message(OMK_LOG_INFO, "%s", search.refusals.data);
+    if (status == OMK_UNAVAILABLE)
+        (void)failure(status, "%s", text_string(&search.refusals));
+    text_free(&search.refusals);
+    return status;
+}
+
+/* ---- Saying what is missing ---- */
+
+/* False, and it says nothing, if a target suits the device. */
+static bool explain_targets(const omk_bundle *bundle, const omk_device *device, struct text *out)
+{
+    struct text held = {0}, objection = {0};
+    bool suits = false;
+    for (int t = 0; t < bundle->target_count; t++) {
+        text_truncate(&objection, 0);
+        suits |= suitability(device, &bundle->targets[t], &objection) > 0;
+        text_add_item(&held, ", ", text_string(&bundle->targets[t].name));
+        if (objection.length > 0)
+            text_printf(&held, " (%s)", objection.data);
+    }
+    if (!suits)
+        text_printf(out, "%s has no code for this device: it holds %s, and %s is needed",
+                    bundle->container.name, text_string(&held), device->info.target.name);
+    text_free(&held);
+    text_free(&objection);
+    return !suits;
+}
+
+static void explain_kernels(const omk_bundle *bundle, const char *label, struct text *out)
+{
+    struct container_entry entry = {0};
+    (void)container_find(&bundle->container, KERNELS_ENTRY, &entry);
+    struct text held = {0};
+    int count = 0;
+    bool has_namesake = false;
+    for (struct fields fields = fields_of(bytes_of_text(&entry.content)); !fields_are_over(&fields);) {
+        const struct bytes own = fields_string(&fields);
+        has_namesake |= bytes_are(own, label);
+        if (count++ < LISTED_KERNELS)
+            text_printf(&held, "%s%.*s", count > 1 ? ", " : "", BYTES_TEXT(own));
+    }
+    if (count > LISTED_KERNELS)
+        text_printf(&held, " and %d more", count - LISTED_KERNELS);
+    if (has_namesake)
+        text_printf(out, "%s holds %s, but its source has changed since, or its options differ",
+                    bundle->container.name, label);
+    else
+        text_printf(out, "%s lacks %s: it holds %s", bundle->container.name, label,
+                    count > 0 ? text_string(&held) : "only the built-ins");
+    text_free(&held);
+    container_entry_free(&entry);
+}
+
+void bundles_explain_absence(const omk_device *device, const char *label, struct text *out)
+{
+    struct shelf shelf;
+    shelf_take(&shelf);
+    for (int i = 0; i < shelf.count; i++) {
+        text_add(out, out->length > 0 ? "; " : "");
+        if (!device || !explain_targets(shelf.bundles[i], device, out))
+            explain_kernels(shelf.bundles[i], label, out);
+    }
+    shelf_release(&shelf);
+}
