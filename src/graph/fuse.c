@@ -100,6 +100,8 @@ static const char *object_to_job(const struct planner *planner, const struct job
     const bool keeps_bits = job->kernel->math == MATH_EXACT || planner->graph->keeps_bits;
     if (job->kernel->matrix)
         return "a multiply has a loop of its own";
+    if (job->keeps_order)
+        return "a scatter with duplicates has a loop of its own";
     if (job->has_range)
         return "a launch over a range has a loop of its own";
     if (job->is_staged || job->is_opaque)

@@ -79,6 +79,16 @@ static inline omk_access callback_access(const omk_array *member)
 
 extern const struct option graph_options[], describe_options[];
 
+/* scatters.c: the combines of a launch, if all of them go to views with duplicates. */
+struct scatters {
+    int count;
+    enum fold folds[OMK_MAX_ARGUMENTS];
+    bool has_tiled_rows; /* among the launch's arrays */
+};
+struct scatters find_scatters(const struct call *call);
+omk_status record_scatters(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
+                           const struct scatters *scatters);
+
 /* record.c */
 omk_status record_graph(omk_graph *recording, const omk_graph *graph);
 

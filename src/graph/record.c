@@ -62,16 +62,18 @@ static omk_status add_node(omk_graph *graph, struct node *node, omk_status statu
     return status;
 }
 
-static omk_status check_launch(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
+static omk_status check_launch(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
+                               struct scatters *scatters)
 {
     struct instance instance;
     if (kernel->expression)
         return instantiate(queue, kernel, count, args, 0, &instance) == OMK_OK
-                   ? check_launch(queue, instance.kernel, instance.count, instance.args)
+                   ? check_launch(queue, instance.kernel, instance.count, instance.args, scatters)
                    : error_draft_status();
     struct call *call = call_survey(queue, kernel, count, args);
     if (!call)
         return error_draft_status();
+    *scatters = find_scatters(call);
     call_free(call);
     return OMK_OK;
 }
@@ -80,7 +82,10 @@ static omk_status take_launch(struct recorder *self, omk_kernel *kernel, size_t 
 {
     omk_graph *graph = (omk_graph *)self;
     struct node node = {0};
-    omk_status status = check_launch(graph->queue, kernel, count, args);
+    struct scatters scatters = {0};
+    omk_status status = check_launch(graph->queue, kernel, count, args, &scatters);
+    if (scatters.count > 0)
+        return note_failure(graph, record_scatters(graph->queue, kernel, count, args, &scatters));
     if (status == OMK_OK)
         status = node_of_launch(&node, graph->queue, kernel, count, args);
     return add_node(graph, &node, status);

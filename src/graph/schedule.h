@@ -27,7 +27,7 @@ struct job {
     int64_t shape[OMK_MAX_RANK], components;
     int64_t granule; /* tiles must have a multiple of this many rows; 0 if there can be none */
     unsigned folded_axes;
-    bool has_totals, has_range;
+    bool has_totals, has_range, keeps_order;
     bool is_staged; /* it needs a temporary copy of an argument */
     bool is_opaque; /* it may follow a struct's pointers anywhere */
     bool is_dead;

@@ -53,7 +53,7 @@ static bool meet_only_within_tiles(const struct job *job_a, const struct touch *
     const int64_t rows = job_a->shape[0];
     if (!has_rows(job_a, a, x) || !has_rows(job_b, b, y))
         return false;
-    if (arrays_coincide(x, y) || rows <= width)
+    if ((arrays_coincide(x, y) && !array_overlaps_itself(x)) || rows <= width)
         return true;
     if (x->map || y->map ||
         advance_of(&x->layout, width) * array_element_size(x) !=

@@ -21,6 +21,7 @@ enum {
     ARGUMENT_COMBINES = 2,
     ARGUMENT_REPLACES = 4,
     ARGUMENT_IS_VARIABLE = 8,
+    ARGUMENT_IN_ORDER = 16, /* one thread takes the points in C order, so duplicates need no temporary */
     ARGUMENT_FOLD_SHIFT = 8
 };
 

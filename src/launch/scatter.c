@@ -1,5 +1,6 @@
 /* A scatter with duplicates is a gather through the inverse map. Each point is one target, which folds its
- * own list of values in order, so no two points write one element. */
+ * own list of values in order, so no two points write one element. A single thread gets the same bits sooner
+ * by taking the values as they come. */
 #include "launch/scatter.h"
 
 #include "array/inverse.h"
@@ -70,6 +71,12 @@ static struct division divide_axes(const omk_array *target)
     return (struct division){kept, rank - takes_last, components, kept_count, components};
 }
 
+static bool is_compensated(enum fold fold, omk_type type, const struct inverse *inverse)
+{
+    return type_table[type].kind == KIND_FLOAT && fold_of_partials(fold) == FOLD_SUM &&
+           inverse->longest > SHORT_LIST;
+}
+
 static omk_kernel *find_kernel(enum fold fold, omk_type target, omk_type value, const struct inverse *inverse,
                                int64_t components)
 {
@@ -86,13 +93,12 @@ static omk_kernel *find_kernel(enum fold fold, omk_type target, omk_type value, 
         "static total_t term(value_t v) { return (total_t)(%s); }\n"
         "void scatter(int64_t target, int64_t part, int64_t source_step, int64_t part_step,\n"
         "             OMK_WHOLE const source_t *starts, OMK_WHOLE const source_t *sources,\n"
-        "             OMK_WHOLE const value_t *values, OMK_OUT result_t result[COMPONENTS])\n"
+        "             OMK_WHOLE const value_t *values, result_t result[COMPONENTS])\n"
         "{\n"
-        "    const source_t first = starts[target], end = starts[target + 1];\n"
         "    total_t totals[COMPONENTS], lost[COMPONENTS] = {0};\n"
         "    for (int c = 0; c < COMPONENTS; c++)\n"
-        "        totals[c] = term(values[sources[first] * source_step + part * part_step + c]);\n"
-        "    for (source_t k = first + 1; k < end; k++)\n"
+        "        totals[c] = (total_t)result[c];\n"
+        "    for (source_t k = starts[target]; k < starts[target + 1]; k++)\n"
         "        for (int c = 0; c < COMPONENTS; c++) {\n"
         "            const total_t x = term(values[sources[k] * source_step + part * part_step + c]);\n"
         "            total_t t = totals[c];\n"
@@ -104,7 +110,7 @@ static omk_kernel *find_kernel(enum fold fold, omk_type target, omk_type value, 
         "}",
         type_table[value].c_name, type_table[total].c_name, type_table[result].c_name,
         type_table[inverse->sources->type].c_name, (int)components, rules[fold].term,
-        is_real && is_sum && inverse->longest > SHORT_LIST ? compensated_step : rules[fold].step);
+        is_compensated(fold, target, inverse) ? compensated_step : rules[fold].step);
 }
 
 static omk_array *view_targets(const struct inverse *inverse, const omk_array *target,
@@ -137,14 +143,40 @@ static omk_status fold_lists(omk_queue *queue, enum fold fold, const omk_array *
     const unsigned part_axes = ((1U << division->part_rank) - 1) << 1;
     const omk_arg part = part_axes ? argument_flat_index(part_axes) : omk_constant(0);
     const omk_status status =
-        flat
-            ? launch(queue, kernel,
-                     OMK_ARGS(omk_index(0), part, division->source_step, division->part_step, inverse->starts,
-                              inverse->sources, flat, argument_fold(fold_of_partials(fold), targets, false)))
-            : error_draft_status();
+        flat ? launch(queue, kernel,
+                      OMK_ARGS(omk_index(0), part, division->source_step, division->part_step,
+                               inverse->starts, inverse->sources, flat, targets))
+             : error_draft_status();
     omk_release(flat);
     omk_release(targets);
     return status;
+}
+
+/* ---- On one thread ---- */
+
+static bool can_fold_in_order(const omk_array *target, omk_type type, const struct inverse *inverse)
+{
+    const struct device_info *info = &target->storage->device->info;
+    return info->target.dialect == DIALECT_HOST && info->threads == 1 && type == target->type &&
+           inverse->longest <= SHORT_LIST;
+}
+
+static omk_status fold_in_order(omk_queue *queue, enum fold fold, omk_array *target, omk_array *values)
+{
+    const char *type = type_table[target->type].c_name;
+    omk_kernel *kernel = builtin_kernel("scatter_in_order",
+                                        "void scatter_in_order(%s *to, %s from) { *to = from; }", type, type);
+    omk_arg to = argument_fold(fold, target, false);
+    to.flags |= ARGUMENT_IN_ORDER;
+    return kernel ? launch(queue, kernel, OMK_ARGS(to, values)) : error_draft_status();
+}
+
+bool scatter_takes_any_layout(const omk_array *target, omk_type type)
+{
+    struct inverse *inverse = inverse_of(target, divide_axes(target).kept);
+    const bool takes = inverse && can_fold_in_order(target, type, inverse);
+    omk_release(inverse);
+    return takes;
 }
 
 omk_status scatter_fold(omk_queue *queue, enum fold fold, omk_array *target, omk_array *values)
@@ -153,8 +185,11 @@ omk_status scatter_fold(omk_queue *queue, enum fold fold, omk_array *target, omk
         return OMK_OK;
     const struct division division = divide_axes(target);
     struct inverse *inverse = inverse_of(target, division.kept);
-    const omk_status status =
-        inverse ? fold_lists(queue, fold, target, values, &division, inverse) : error_draft_status();
+    if (!inverse)
+        return error_draft_status();
+    const omk_status status = can_fold_in_order(target, values->type, inverse)
+                                  ? fold_in_order(queue, fold, target, values)
+                                  : fold_lists(queue, fold, target, values, &division, inverse);
     omk_release(inverse);
     return status;
 }

@@ -16,7 +16,7 @@ target_link_libraries(conformance_support PUBLIC omnikern cmocka Threads::Thread
 
 file(GLOB subjects CONFIGURE_DEPENDS test_*.c)
 add_executable(conformance ${subjects})
-add_executable(cpu_only cpu_only.c cpu_graphs.c cpu_pool.c cpu_vectorised.c)
+add_executable(cpu_only cpu_only.c cpu_graphs.c cpu_pool.c cpu_scatter_graphs.c cpu_vectorised.c)
 target_link_libraries(conformance PRIVATE conformance_support)
 target_link_libraries(cpu_only PRIVATE conformance_support OpenMP::OpenMP_C)
 

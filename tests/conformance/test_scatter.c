@@ -130,19 +130,21 @@ TEST(a_long_list_is_summed_with_little_error_and_keeps_infinity)
     assert_close(y, VALUES(1000, INFINITY), 2e-7);
 }
 
-TEST(a_scatter_add_has_the_same_bits_for_any_number_of_threads)
+TEST(a_scatter_add_has_the_bits_of_a_plain_loop_for_any_number_of_threads)
 {
     enum { COUNT = 100000, EXTENT = 30000 };
     const bool has_threads = strcmp(omk_backend_name(omk_device_backend(device)), "openmp") == 0;
     const int64_t *rows = random_rows(COUNT, EXTENT);
     const double *values = random_values(COUNT, -1, 1);
-    void *sums[2];
+    const double *old = random_values(EXTENT, -1, 1);
+    double *expected = memcpy(zeroed(EXTENT, sizeof *old), old, EXTENT * sizeof *old);
+    for (int i = 0; i < COUNT; i++)
+        expected[rows[i]] += values[i];
     for (int run = 0; run < 2; run++) {
         if (has_threads)
             use_device_with(run == 0 ? "threads=1" : "threads=3");
-        omk_array *y = zeros(OMK_SHAPE(EXTENT), NULL);
+        omk_array *y = array_of(OMK_F64, OMK_SHAPE(EXTENT), NULL, old);
         scatter(OMK_SUM, rows_of(y, COUNT, rows), array_of(OMK_F64, OMK_SHAPE(COUNT), NULL, values));
-        sums[run] = bytes_of(y);
+        assert_values(y, expected);
     }
-    assert_memory_equal(sums[0], sums[1], EXTENT * sizeof(double));
 }

@@ -10,11 +10,13 @@
 
 enum { TARGETS = 4, VALUES = 7 };
 
+static const char *spec;
+
 /* Nothing lands on the last target. */
 static void scatter(enum fold fold, omk_type target_type, void *targets, omk_type value_type,
                     const void *values)
 {
-    omk_device *device = omk_open("serial");
+    omk_device *device = omk_open(spec);
     omk_buffer buffer = {.data = targets, .memory = OMK_HOST, .ownership = OMK_BORROW};
     omk_array *parent = omk_array_wrap(device, &buffer, target_type, OMK_SHAPE(TARGETS), NULL);
     omk_array *view = omk_indexed(parent, VALUES, 1, (int64_t[]){0, 1, 2, 0, 1, 2, 0});
@@ -73,5 +75,8 @@ int main(void)
         cmocka_unit_test(a_value_is_true_even_if_the_target_would_narrow_it_to_zero),
         cmocka_unit_test(sums_are_as_wide_as_the_wider_side),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    spec = "serial"; /* it takes the values in order */
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    spec = "openmp,threads=2";
+    return failures + cmocka_run_group_tests(tests, NULL, NULL);
 }
