@@ -4,7 +4,7 @@ file(GLOB kernels CONFIGURE_DEPENDS kernels/*.c)
 file(GLOB baselines CONFIGURE_DEPENDS baselines/*.c baselines/*.h baselines/*.cu baselines/*.cuh)
 set(texts ${kernels} ${baselines} ${samples}/black_scholes.c ${samples}/euler.c ${samples}/navier_stokes.c
           ${samples}/gas.h ${PROJECT_SOURCE_DIR}/include/omnikern/kernel.h
-          ${PROJECT_SOURCE_DIR}/include/omnikern/atomic.h)
+          ${PROJECT_SOURCE_DIR}/include/omnikern/atomic.h ${PROJECT_SOURCE_DIR}/include/omnikern/group.h)
 set(embedded "")
 omnikern_embed(embedded bench_text ${texts})
 

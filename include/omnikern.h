@@ -294,6 +294,10 @@ int omk_kernel_parameter_count(const omk_kernel *kernel);
 /* Borrowed from the kernel. The device decides what omk_real_t is; NULL means double. An expression's types
  * follow its arguments, so those that it gives here mean nothing. */
 const omk_parameter *omk_kernel_parameter(omk_kernel *kernel, const omk_device *device, int index);
+/* The rank of a work-group kernel's groups, whose extents go to `shape` unless that is NULL; 0 for any other
+ * kernel, and -1 on failure. Its OMK_GROUP and OMK_LOCAL parameters take no arguments, and are not counted.
+ */
+int omk_kernel_group(const omk_kernel *kernel, int64_t shape[3]);
 /* Fills `bytes` with the struct that a C initializer such as "{1.4, .law = POWER_LAW}" gives for that
  * parameter. The text may use the kernel's enumerators and macros. */
 omk_status omk_kernel_parse_struct(omk_kernel *kernel, const omk_device *device, int index,

@@ -1,7 +1,7 @@
 /* Atomic operations for kernels. Part of omnikern/kernel.h.
  *
- * `p` points into an OMK_WHOLE array, at an integer of 32 or 64 bits, a float or a double. Each gives the
- * value that was there before. None orders any other access to memory.
+ * `p` points into an OMK_WHOLE array or into local memory, at an integer of 32 or 64 bits, a float or a
+ * double. Each gives the value that was there before. None orders any other access to memory.
  *
  *     omk_atomic_add(p, value)        integers wrap around
  *     omk_atomic_min(p, value)        NaN propagates, as in a reduction
@@ -14,11 +14,25 @@
 #define OMNIKERN_ATOMIC_H
 
 /* NOLINTBEGIN(bugprone-macro-parentheses,readability-non-const-parameter) */
+#ifndef OMK_ATOMIC_FUNCTION
 #define OMK_ATOMIC_FUNCTION static inline __attribute__((__always_inline__, __unused__))
+#endif
+
+/* Each operation asks this once. Memory that is known to be one thread's own needs no atomic instruction. */
+#ifndef OMK_IS_OWN
+#define OMK_IS_OWN(p) 0
+#endif
+#define OMK_UPDATE_IF_OWN(T, next) \
+    if (OMK_IS_OWN(p)) {           \
+        const T old = *p;          \
+        *p = next;                 \
+        return old;                \
+    }
 
 #define OMK_DEFINE_ATOMIC_UPDATE(T, name, next)                                                     \
     OMK_ATOMIC_FUNCTION T name(T *p, T value)                                                       \
     {                                                                                               \
+        OMK_UPDATE_IF_OWN(T, next)                                                                  \
         T old;                                                                                      \
         __atomic_load(p, &old, __ATOMIC_RELAXED);                                                   \
         for (;;) {                                                                                  \
@@ -35,21 +49,24 @@
     OMK_DEFINE_ATOMIC_UPDATE(T, omk_atomic_max_##suffix, value > old || (is_nan) ? value : old) \
     OMK_ATOMIC_FUNCTION T omk_atomic_exchange_##suffix(T *p, T value)                           \
     {                                                                                           \
+        OMK_UPDATE_IF_OWN(T, value)                                                             \
         T old;                                                                                  \
         __atomic_exchange(p, &value, &old, __ATOMIC_RELAXED);                                   \
         return old;                                                                             \
     }                                                                                           \
     OMK_ATOMIC_FUNCTION T omk_atomic_compare_exchange_##suffix(T *p, T expected, T value)       \
     {                                                                                           \
+        OMK_UPDATE_IF_OWN(T, __builtin_memcmp(&old, &expected, sizeof old) == 0 ? value : old)  \
         __atomic_compare_exchange(p, &expected, &value, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED); \
         return expected;                                                                        \
     }
 
-#define OMK_DEFINE_INTEGER_ATOMICS(T, suffix)                    \
-    OMK_DEFINE_ATOMICS(T, suffix, 0)                             \
-    OMK_ATOMIC_FUNCTION T omk_atomic_add_##suffix(T *p, T value) \
-    {                                                            \
-        return __atomic_fetch_add(p, value, __ATOMIC_RELAXED);   \
+#define OMK_DEFINE_INTEGER_ATOMICS(T, suffix)                                          \
+    OMK_DEFINE_ATOMICS(T, suffix, 0)                                                   \
+    OMK_ATOMIC_FUNCTION T omk_atomic_add_##suffix(T *p, T value)                       \
+    {                                                                                  \
+        OMK_UPDATE_IF_OWN(T, (T)((unsigned long long)old + (unsigned long long)value)) \
+        return __atomic_fetch_add(p, value, __ATOMIC_RELAXED);                         \
     }
 
 #define OMK_DEFINE_REAL_ATOMICS(T, suffix)                \

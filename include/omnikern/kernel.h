@@ -20,5 +20,8 @@ typedef double omk_real_t;
 #if defined(__GNUC__) && !defined(__cplusplus)
 #include "atomic.h"
 #endif
+#ifndef __cplusplus
+#include "group.h"
+#endif
 
 #endif

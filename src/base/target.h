@@ -18,7 +18,8 @@ struct target {
     int alignment;  /* bytes */
     bool fp64;
     bool is_processor;     /* it runs neighbouring points in SIMD lanes, as a CPU does, and not as threads */
-    int group_limit;       /* threads, if a group cannot have GROUP_SIZE; else 0 */
+    int group_limit;       /* the most threads in a group, if the device says; else 0 */
+    int64_t local_limit;   /* likewise, the bytes of local memory that a group can have */
     size_t argument_limit; /* bytes that a launch can pass by value */
     const char *name;      /* such as "cpu:native" */
     const char *identity;  /* all that decides whether compiled code suits it: features, flags, libraries */

@@ -26,33 +26,38 @@ static void print_operand(struct printer *printer, int operand)
                                         [OPERAND_VALUE] = "VALUE",
                                         [OPERAND_WHOLE] = "WHOLE"};
     const struct parameter *parameter = &printer->parameters[operand];
-    const struct form *form = &printer->variant->forms[operand];
+    const bool is_shared = operand >= printer->count;
+    const struct form *form =
+        is_shared ? &(struct form){.type = parameter->public.type} : form_of(printer, operand);
     struct code shape = {""};
     for (int axis = 0; axis < parameter->public.rank; axis++)
         code_add(&shape, "%" PRId64 ", ", parameter->public.shape[axis]);
     print_line(printer,
                "{\"%s\", OMK_WATCHED_%s, %d, %d, %d, %d, %zu, %d, %d, (const int64_t[]){%s0}, %" PRId64 "},",
-               parameter->public.name, kinds[form->kind], is_read(parameter) || form->fold,
-               is_written(parameter), parameter->by_value, buffer_of(printer, operand), value_size(parameter),
+               parameter->public.name, is_shared ? "SHARED" : kinds[form->kind],
+               is_read(parameter) || form->fold, is_written(parameter), parameter->by_value,
+               is_shared ? -1 : buffer_of(printer, operand), value_size(parameter),
                type_table[form->type].size, parameter->public.rank, shape.text, parameter->components);
 }
 
 void print_check_prelude(struct printer *printer)
 {
     const struct signature *signature = printer->generation->loop->signature;
+    const struct group *group = &signature->group;
     text_add(printer->out, prelude_watch);
     text_add(printer->out, prelude_check);
     print_line(printer, "static const struct omk_watched_operand omk_operands[] = {");
-    for (int i = 0; i < printer->count; i++)
+    for (int i = 0; i < printer->count + group->local_count; i++)
         print_operand(printer, i);
     print_line(printer, "{0},");
     print_line(printer, "};");
     print_line(printer,
                "OMK_EXPORTED const struct omk_watched_kernel omk_watched = {\"%s\", %d, %d, omk_operands, "
-               "omk_image_begin, omk_image_end, &omk_watcher};",
+               "omk_image_begin, omk_image_end, &omk_watcher, %d, {%d, %d, %d}};",
                signature->function,
                strcmp(signature->file, "<built-in>") == 0 && strcmp(signature->function, "copy") == 0,
-               printer->count);
+               printer->count + group->local_count, group->rank, (int)group->shape[0], (int)group->shape[1],
+               (int)group->shape[2]);
 }
 
 void print_checked_start(struct printer *printer)

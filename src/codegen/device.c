@@ -41,7 +41,14 @@ static omk_status print_panel_words(struct printer *printer)
 
 static bool has_groups(const struct printer *printer)
 {
-    return printer->variant->folded_rank > 0 && has_threads_as_lanes(printer->target);
+    return loop_threads(printer->generation->loop, printer->target) > 0;
+}
+
+/* A compiler may carry what a restrict pointer leads to across a barrier, and miss another item's store. */
+static bool is_restricted(const struct printer *printer, int operand)
+{
+    const bool is_shared = has_groups(printer) && group_of(printer)->rank > 0;
+    return !printer->variant->aliased && !(is_shared && is_written(&printer->parameters[operand]));
 }
 
 static void print_head(struct printer *printer)
@@ -53,7 +60,7 @@ static void print_head(struct printer *printer)
     for (int i = 0; i < printer->count; i++)
         if (has_buffer(form_of(printer, i), i))
             print_line(printer, "    OMK_WHOLE %s *%sa%d, /* %s */", code_element_type(printer, i).text,
-                       printer->variant->aliased ? "" : "OMK_RESTRICT ", i,
+                       is_restricted(printer, i) ? "OMK_RESTRICT " : "", i,
                        printer->parameters[i].public.name);
     for (int i = 0; i < printer->count; i++)
         if (form_of(printer, i)->mapping != MAPPED_NOT)
@@ -63,8 +70,9 @@ static void print_head(struct printer *printer)
     print_line(printer, by_value ? "    OMK_BY_VALUE struct omk_words words)"
                                  : "    OMK_WHOLE const struct omk_words *OMK_RESTRICT w)");
     print_line(printer, "{");
-    if (has_groups(printer))
+    if (has_groups(printer) && printer->variant->folded_rank > 0)
         print_group_memory(printer);
+    print_local_memory(printer);
     if (by_value)
         print_line(printer, "const struct omk_words *const w = &words;");
 }
@@ -148,15 +156,32 @@ static void print_steps(struct printer *printer)
     print_line(printer, "}");
 }
 
-static void print_entry(struct printer *printer)
+static void print_items_start(struct printer *printer)
+{
+    print_line(printer, "%s(item, OMK_WORD(items)) {",
+               has_groups(printer) ? "OMK_EACH_GROUP" : "OMK_EACH_LOOP_ITEM");
+}
+
+/* A loop would cost a GPU registers. With one, the next group must wait for this one's local memory. */
+static void print_work_groups(struct printer *printer)
+{
+    const bool has_loop = !has_groups(printer) || !printer->variant->narrow;
+    if (has_loop)
+        print_items_start(printer);
+    print_indices(printer, 0, printer->variant->rank, has_loop ? "item" : "OMK_GROUP_NUMBER");
+    print_group(printer);
+    if (has_loop) {
+        print_line(printer, "omk_barrier();");
+        print_line(printer, "}");
+    }
+}
+
+static void print_items(struct printer *printer)
 {
     struct panel_tables tables = {0};
-    print_head(printer);
-    print_uniform_values(printer);
     if (matrix_of(printer))
         print_panel_tables(printer, &tables);
-    print_line(printer, "%s(item, OMK_WORD(items)) {",
-               has_groups(printer) ? "OMK_EACH_GROUP" : "OMK_EACH_ITEM");
+    print_items_start(printer);
     if (printer->variant->folded_rank > 0) {
         print_chunk(printer, print_steps);
     } else {
@@ -167,17 +192,26 @@ static void print_entry(struct printer *printer)
             print_points(printer, "OMK_LANE");
     }
     print_line(printer, "}");
-    print_line(printer, "}");
     panel_tables_free(printer, &tables);
+}
+
+static void print_entry(struct printer *printer)
+{
+    print_head(printer);
+    print_uniform_values(printer);
+    (group_of(printer)->rank > 0 ? print_work_groups : print_items)(printer);
+    print_line(printer, "}");
 }
 
 omk_status print_device_program(struct printer *printer)
 {
     print_line(printer, "#define OMK_NARROW %d", printer->variant->narrow);
     if (has_groups(printer))
-        print_line(printer, "#define OMK_GROUP %d", group_size(printer->target));
+        print_line(printer, "#define OMK_THREADS %d",
+                   loop_threads(printer->generation->loop, printer->target));
     for (size_t i = 0; i < COUNT_OF(*preludes) && preludes[printer->target->dialect][i]; i++)
         text_add(printer->out, preludes[printer->target->dialect][i]);
+    print_groups_if_used(printer);
     print_atomics_if_used(printer);
     const omk_status status = (matrix_of(printer) ? print_panel_words : print_adapted_user_source)(printer);
     print_words_struct(printer);

@@ -289,7 +289,10 @@ static void print_single_point(struct printer *printer)
 {
     if (printer->target->dialect == DIALECT_CHECK)
         print_checked_start(printer);
-    print_addressed_point(printer, NULL);
+    if (group_of(printer)->rank > 0)
+        print_group(printer);
+    else
+        print_addressed_point(printer, NULL);
     print_line(printer, "i%d++;", printer->variant->rank - 1);
 }
 
@@ -343,6 +346,7 @@ static void print_entry(struct printer *printer)
     print_line(printer, "const struct omk_words words = *given, *const w = &words;");
     print_buffers(printer);
     print_uniform_values(printer);
+    print_local_memory(printer);
     if (has_blocks)
         print_stages(printer);
     if (printer->variant->folded_rank > 0) {
@@ -375,11 +379,14 @@ void print_host_program(struct printer *printer)
         text_add(printer->out, preludes[i]);
     if (printer->target->dialect == DIALECT_CHECK)
         print_check_prelude(printer);
+    print_groups_if_used(printer);
     print_atomics_if_used(printer);
     print_user_source(printer);
     print_words_struct(printer);
     print_fold_functions(printer);
     if (printer->variant->block > 1)
         print_lanes_function(printer);
+    if (group_of(printer)->rank > 0 && printer->target->dialect == DIALECT_HOST)
+        print_group_function(printer);
     print_entry(printer);
 }

@@ -126,7 +126,8 @@ struct loop {
     bool streaming; /* the data is too large for the caches */
     bool is_tiled;  /* a graph runs it in short pieces, and does the fence after streaming stores */
     struct folding folding;
-    struct affine number; /* a point's place in C order, if the variant numbers them */
+    int64_t range[MAX_GROUP_RANK]; /* of a work-group kernel, whose nest counts groups */
+    struct affine number;          /* a point's place in C order, if the variant numbers them */
     struct operand operands[OMK_MAX_ARGUMENTS];
 };
 
@@ -171,6 +172,10 @@ size_t value_size(const struct parameter *parameter);
 /* The components of all operands that are arrays or totals. */
 int64_t loop_components(const struct loop *loop);
 int loop_buffer_count(const struct loop *loop);
+/* How many threads work together on an item, with barriers; 0 if none do. */
+int loop_threads(const struct loop *loop, const struct target *target);
+/* The 64-bit words of local memory that a group's sums and scans need, beside the kernel's own. */
+int64_t group_exchange_words(const struct group *group, const struct target *target);
 
 /* A launch passes everything that is not baked as a list of 64-bit words. */
 struct words {

@@ -62,6 +62,10 @@ static inline const struct matrix *matrix_of(const struct printer *printer)
 {
     return printer->generation->loop->matrix;
 }
+static inline const struct group *group_of(const struct printer *printer)
+{
+    return &printer->generation->loop->signature->group;
+}
 static inline int result_rank(const struct printer *printer)
 {
     return printer->variant->rank - printer->variant->folded_rank;
@@ -114,6 +118,17 @@ struct code code_accumulator(const struct printer *printer, int operand, int64_t
 void print_chunk(struct printer *printer, void (*print_steps)(struct printer *printer));
 /* What a GPU's kernel declares for that, outside all loops. */
 void print_group_memory(struct printer *printer);
+
+/* group.c: work-group kernels. The first comes after the dialect's preludes, and before the atomics. */
+void print_groups_if_used(struct printer *printer);
+/* The type of the OMK_GROUP parameter. */
+struct code code_group_type(const struct group *group);
+/* Declares v<i> for the local memory, whose operands follow the others. */
+void print_local_memory(struct printer *printer);
+/* What print_group calls on a CPU. */
+void print_group_function(struct printer *printer);
+/* Runs the group at the nest's indices. */
+void print_group(struct printer *printer);
 
 /* host_stage.c: moves between a block's stage and an array whose lanes have strides or a map. */
 void print_staged_moves(struct printer *printer, int operand, bool to_stage, bool is_whole_block);

@@ -151,7 +151,7 @@ static void print_tree_of_lanes(struct printer *printer, int operand)
 
 void print_group_memory(struct printer *printer)
 {
-    print_line(printer, "OMK_SHARED omk_i64 group_memory[2 * OMK_GROUP];");
+    print_line(printer, "OMK_SHARED omk_i64 group_memory[2 * OMK_THREADS];");
 }
 
 static void print_tree_of_threads(struct printer *printer, int operand)
@@ -165,7 +165,7 @@ static void print_tree_of_threads(struct printer *printer, int operand)
                "OMK_ROLLED for (omk_index half_along = along / 2; half_along > 0; half_along /= 2) {");
     print_line(printer, "if (turn >= half_along && turn < 2 * half_along) {");
     for (int k = 0; k < merged_components(printer, operand); k++)
-        print_line(printer, "slot[%d * OMK_GROUP] = leaf%d[c + %d];", k, operand, k);
+        print_line(printer, "slot[%d * OMK_THREADS] = leaf%d[c + %d];", k, operand, k);
     print_line(printer, "}");
     print_line(printer, "OMK_BARRIER;");
     print_line(printer, "if (turn < half_along) {");
@@ -230,7 +230,7 @@ static void print_place_of_item(struct printer *printer)
 static void print_place_of_thread(struct printer *printer)
 {
     static const char *const lines[] = {
-        "const omk_index along = OMK_WORD(along), across = omk_quotient(OMK_GROUP, along);",
+        "const omk_index along = OMK_WORD(along), across = omk_quotient(OMK_THREADS, along);",
         "const omk_index turn_distance = w->along_is_fastest ? 1 : across;",
         "const omk_index turn = omk_quotient(OMK_THREAD, turn_distance) & (along - 1);",
         "const omk_index member = w->along_is_fastest ? omk_quotient(OMK_THREAD, along) : OMK_THREAD & "

@@ -42,13 +42,17 @@ static void print_function_assertion(struct printer *printer)
 {
     const struct signature *signature = printer->generation->loop->signature;
     const bool has_result = printer->count > 0 && printer->parameters[printer->count - 1].is_result;
-    const int count = printer->count - has_result;
+    const struct group *group = group_of(printer);
+    const int count = printer->count - has_result + group->local_count;
     struct text condition = {0};
     text_printf(&condition, "OMK_HAS_TYPE(%s, %s, (%s", signature->function,
-                has_result ? code_of("omk_type%d", count).text : "void", count == 0 ? "void" : "");
+                has_result ? code_of("omk_type%d", count).text : "void",
+                group->rank > 0 ? code_group_type(group).text
+                : count == 0    ? "void"
+                                : "");
     for (int i = 0; i < count; i++) {
         const struct parameter *parameter = &printer->parameters[i];
-        text_add(&condition, i > 0 ? ", " : "");
+        text_add(&condition, i > 0 || group->rank > 0 ? ", " : "");
         if (parameter->by_value)
             text_printf(&condition, "omk_type%d", i);
         else
@@ -66,7 +70,7 @@ void print_conclusions(struct printer *printer)
     const struct signature *signature = printer->generation->loop->signature;
     for (size_t i = 0; i < signature->conclusion_count; i++)
         print_assertion(printer, signature->conclusions[i].condition, signature->conclusions[i].subject);
-    for (int i = 0; i < printer->count; i++) {
+    for (int i = 0; i < printer->count + signature->group.local_count; i++) {
         const struct parameter *parameter = &printer->parameters[i];
         print_location(printer, signature->file, signature->line);
         print_line(printer, "typedef %s omk_type%d;",

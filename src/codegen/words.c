@@ -28,6 +28,13 @@ int loop_buffer_count(const struct loop *loop)
     return count;
 }
 
+int loop_threads(const struct loop *loop, const struct target *target)
+{
+    if (!has_threads_as_lanes(target))
+        return 0;
+    return loop->variant.folded_rank > 0 ? group_size(target) : loop->signature->group.size;
+}
+
 /* The field's name is "a<operand>_<name><suffix><axis>", without the numbers that are negative. */
 static void put(struct words *words, int64_t value, int operand, const char *name, const char *suffix,
                 int axis)
@@ -116,6 +123,8 @@ void loop_words(const struct loop *loop, struct words *words)
     for (int axis = 0; axis < loop->variant.rank; axis++)
         put(words, loop->extents[axis], -1, "extent", "", axis);
     put(words, loop->items, -1, "items", "", -1);
+    for (int axis = 0; axis < loop->signature->group.rank; axis++)
+        put(words, loop->range[axis], -1, "range", "", axis);
     if (loop->variant.block > 1) {
         put_affine(words, loop, &loop->lane, -1, "start", false);
         put(words, loop->length, -1, "length", "", -1);

@@ -143,6 +143,16 @@ static void shorten_suffix(struct adapter *adapter, const struct token *token)
                                      (int)(token->length - i - 1), token->text + i + 1));
 }
 
+/* These macros of omnikern/group.h have a version for each number of arguments. */
+static void spell_rank(struct adapter *adapter, const struct token *name)
+{
+    const struct token *close = token_after(name + 1) - 1;
+    int rank = 1;
+    for (const struct token *comma = name + 1; (comma = find_word(comma + 1, close, ","));)
+        rank++;
+    put_instead(adapter, name, name + 1, arena_printf(adapter->arena, "%.*s_%d", TOKEN_TEXT(name), rank));
+}
+
 static void adapt_words(struct adapter *adapter)
 {
     for (const struct token *token = adapter->tokens.items; token->kind != TOKEN_END; token++) {
@@ -156,6 +166,9 @@ static void adapt_words(struct adapter *adapter)
                    (token->kind == TOKEN_NUMBER || (token_is_one_of(token, "LL ULL LLU ll ull llu") &&
                                                     token_is(token - !token->starts_line, "##")))) {
             shorten_suffix(adapter, token);
+        } else if (applies(adapter, OPENCL) && token_is(token + 1, "(") &&
+                   token_is_one_of(token, "OMK_GROUP OMK_EACH_ITEM omk_in_range")) {
+            spell_rank(adapter, token);
         } else if (token->kind == TOKEN_WORD) {
             respell(adapter, token);
         }
@@ -293,7 +306,8 @@ static void adapt_array_parameter(struct adapter *adapter, const struct item *fu
 {
     const struct token *open = find_word(first, end, "["), *last = (open ? open : end) - 1;
     const struct token *name = parameter_name(adapter, function, last), *type = name ? name - 1 : last;
-    if (type < first || (!open && !is_array_type(adapter, type)) || find_word(first, end, "( OMK_WHOLE") ||
+    if (type < first || (!open && !is_array_type(adapter, type)) ||
+        find_word(first, end, "( OMK_WHOLE OMK_LOCAL") ||
         edit_of(adapter, first)->branch != edit_of(adapter, type)->branch)
         return;
     put_before(adapter, first, "__typeof__(*(");

@@ -28,8 +28,8 @@ struct c_type {
 
 /* What may stand beside a type in a declaration. */
 struct attributes {
-    const struct token *out, *whole; /* the marks */
-    int64_t alignment;               /* or 0 */
+    const struct token *out, *whole, *local; /* the marks */
+    int64_t alignment;                       /* or 0 */
     bool is_packed;
     struct fault *fault; /* for one that changes the type in a way that the reader does not follow */
 };

@@ -1,7 +1,5 @@
 #include "lang/loops.h"
 
-#include "lang/lexer.h"
-
 /* Looking no further into a loop keeps the time linear. */
 enum { MAX_REACH = 4096 };
 
@@ -23,16 +21,16 @@ static const struct token *end_of_statement(const struct token *token)
 }
 
 /* A break belongs to the innermost loop or switch, but a return leaves them all. */
-static bool has_exit(const struct token *token, const struct token *end)
+const struct token *find_exit(const struct token *token, const struct token *end)
 {
     const struct token *inner_end = token;
     for (int i = 0; i < MAX_REACH && token < end; i++, token++) {
         if (token_is_one_of(token, "return goto") || (token >= inner_end && token_is(token, "break")))
-            return true;
+            return token;
         if (token >= inner_end && token_is_one_of(token, "switch for while do"))
             inner_end = end_of_statement(token + 1);
     }
-    return false;
+    return NULL;
 }
 
 static bool has_several_conditions(const struct token *open)
@@ -47,13 +45,13 @@ static bool is_open_loop(const struct token *token)
 {
     if (token_is(token, "do")) {
         const struct token *end = end_of_statement(token + 1);
-        return token_is(end, "while") && (has_exit(token + 1, end) || has_several_conditions(end + 1));
+        return token_is(end, "while") && (find_exit(token + 1, end) || has_several_conditions(end + 1));
     }
     if (!token_is_one_of(token, "for while") || !token_is(token + 1, "("))
         return false;
     const struct token *body = past(token + 1);
     const bool may_close_a_do = token_is(token, "while") && token_is(body, ";");
-    return !may_close_a_do && (has_several_conditions(token + 1) || has_exit(body, end_of_statement(body)));
+    return !may_close_a_do && (has_several_conditions(token + 1) || find_exit(body, end_of_statement(body)));
 }
 
 static void copy_with_marks(void *context)

@@ -82,7 +82,7 @@ static bool is_narrow_use(const struct parser *parser, const struct token *name)
 }
 
 /* Two words in a row are a local typedef and a name. */
-static bool starts_declaration(const struct parser *parser, const struct token *first)
+bool starts_declaration(const struct parser *parser, const struct token *first)
 {
     return starts_type(parser, first) || (first->kind == TOKEN_WORD && first[1].kind == TOKEN_WORD &&
                                           !token_is_one_of(first, words_before_operands));

@@ -23,7 +23,7 @@ static void define_or_undefine(struct preprocessor *preprocessor, const struct t
     if (name->kind != TOKEN_WORD) {
         if (is_active)
             fail_at(arena, directive, "#%.*s needs a name", TOKEN_TEXT(directive));
-    } else if (token_is_one_of(name, "OMK_OUT OMK_WHOLE")) {
+    } else if (token_is_one_of(name, "OMK_OUT OMK_WHOLE OMK_LOCAL")) {
         /* A file may define the marks away for other compilers, but for us they keep their meaning. */
         remove_directive(preprocessor);
     } else if (token_is(directive, "define")) {

@@ -30,6 +30,13 @@ void list_members(struct arena *arena, const struct c_type *type, const struct t
 /* pointer_use.c: the first use of a pointer in a body that could reach past its first element, or NULL. */
 const struct token *find_wide_use(const struct parser *parser, const struct token *body,
                                   const struct token *pointer);
+/* Whether the statement that starts here declares something. */
+bool starts_declaration(const struct parser *parser, const struct token *first);
+
+/* group.c. The first starts at OMK_GROUP, and fills in the rank, the shape and the size. */
+void read_group(struct parser *parser, struct group *group);
+bool has_collectives(const struct token *finished);
+void check_item_loops(const struct parser *parser, const struct symbol *function, int rank);
 
 /* conclusions.c: fills in the signature's conclusions. */
 void draw_conclusions(struct reading *reading, const struct symbol *function);

@@ -161,7 +161,10 @@ static const char *describe(const struct subject *subject, const struct c_type *
         type = element->element == OMK_BOOL ? "bool" : type_table[element->element].c_name;
 
     struct text *text = arena_text(subject->arena);
-    text_printf(text, "%s%s%s%s%s %s%s", marks->out ? "OMK_OUT " : "", marks->whole ? "OMK_WHOLE " : "",
+    text_printf(text, "%s%s%s%s%s %s%s", marks->out ? "OMK_OUT " : "",
+                marks->whole   ? "OMK_WHOLE "
+                : marks->local ? "OMK_LOCAL "
+                               : "",
                 parameter->is_const ? "const " : "", parameter->is_volatile ? "volatile " : "", type,
                 is_pointer ? "*" : "", parameter->public.name);
     for (int axis = 0; !is_pointer && axis < parameter->public.rank; axis++) {
@@ -213,6 +216,17 @@ static struct subject add_subject(struct job *job, struct declarator declarator,
                             &reading->parameters[index]};
 }
 
+static void check_place_in_group(const struct job *job, const struct subject *subject)
+{
+    const struct parameter *parameter = subject->parameter;
+    if (parameter->is_result)
+        refuse(subject, "a work-group kernel has no points to return it for; write it to an OMK_WHOLE array");
+    if (job->reading->signature.group.local_count > 0)
+        refuse(subject, "it comes after local memory; put the OMK_LOCAL parameters last");
+    if (parameter->public.role == OMK_PER_POINT && !parameter->by_value)
+        refuse(subject, "a work-group kernel indexes its arrays itself; mark it OMK_WHOLE, or OMK_LOCAL");
+}
+
 static void classify(struct job *job, const struct subject *subject)
 {
     struct parameter *parameter = subject->parameter;
@@ -227,6 +241,8 @@ static void classify(struct job *job, const struct subject *subject)
         parameter->public.type = element->element;
         parameter->public.role = subject->declarator->attributes.whole ? OMK_WHOLE_ARRAY : OMK_PER_POINT;
     }
+    if (job->reading->signature.group.rank > 0)
+        check_place_in_group(job, subject);
     if (parameter->public.role == OMK_PER_POINT) {
         count_components(subject, &job->components);
         if (!parameter->by_value && parameter->public.rank == 0)
@@ -235,6 +251,45 @@ static void classify(struct job *job, const struct subject *subject)
     parameter->public.declaration = describe(subject, element);
 }
 
+/* ---- Work groups ---- */
+
+static void classify_local(struct job *job, const struct subject *subject)
+{
+    struct parameter *parameter = subject->parameter;
+    struct group *group = &job->reading->signature.group;
+    const struct c_type *element = read_element(subject), *type = subject->declarator->type;
+    if (group->rank == 0)
+        refuse(subject, "OMK_LOCAL needs a group; make OMK_GROUP(extents) the first parameter");
+    if (type->kind != C_ARRAY || (type->extent == OPEN_EXTENT && !type->extent_fault) ||
+        element->kind != C_NUMBER || parameter->is_const || subject->declarator->attributes.whole)
+        refuse(subject,
+               "local memory is a writable array of numbers with all its extents, such as "
+               "OMK_LOCAL double %s[16][17]",
+               parameter->public.name);
+    read_shape(subject);
+    const struct fault *fault = c_type_fault(subject->arena, type, subject->where);
+    if (fault)
+        refuse_because(subject, fault);
+    parameter->public.type = element->element;
+    parameter->public.role = OMK_WHOLE_ARRAY;
+    parameter->public.access = OMK_READ_WRITE;
+    parameter->public.declaration = describe(subject, element);
+    parameter->components = c_type_size(type) / c_type_size(element);
+    group->local_count++;
+    group->local_bytes = round_up(group->local_bytes, c_type_size(element)) + c_type_size(type);
+}
+
+/* Local memory takes no arguments, so it stops counting among the parameters. */
+static void finish_group(struct job *job)
+{
+    struct signature *signature = &job->reading->signature;
+    check_item_loops(&job->parser, job->function, signature->group.rank);
+    signature->group.collects = has_collectives(job->reading->source->preprocessed.tokens.items);
+    signature->parameter_count -= signature->group.local_count;
+}
+
+/* ---- The list of parameters ---- */
+
 static void read_parameter(struct job *job)
 {
     struct parser *parser = &job->parser;
@@ -242,13 +297,19 @@ static void read_parameter(struct job *job)
     if (token_is(first, "..."))
         fail_at(parser->arena, first, "%s takes a variable number of arguments; declare each parameter",
                 job->name);
+    if (token_is(first, "OMK_GROUP")) {
+        if (first != job->function->type->first)
+            fail_at(parser->arena, first, "OMK_GROUP must be the first parameter of %s", job->name);
+        read_group(parser, &job->reading->signature.group);
+        return;
+    }
     const struct specifiers specifiers = parse_specifiers(parser);
     const struct declarator declarator = parse_declarator(parser, &specifiers);
     const struct subject subject = add_subject(job, declarator, declarator.name ? declarator.name : first);
     subject.parameter->public.name =
         declarator.name ? token_string(parser->arena, declarator.name)
                         : arena_printf(parser->arena, "argument%d", job->reading->signature.parameter_count);
-    classify(job, &subject);
+    (declarator.attributes.local ? classify_local : classify)(job, &subject);
 
     /* A type that is defined in the list has no name outside it. */
     for (const struct token *token = first; token < parser->at; token = token_after(token))
@@ -340,6 +401,8 @@ static void read_signature(void *context)
     read_parameters(job);
     read_result(job);
     draw_conclusions(reading, job->function);
+    if (reading->signature.group.rank > 0)
+        finish_group(job);
 }
 
 omk_status signature_read(const struct source *source, const char *function, omk_type real,

@@ -41,12 +41,26 @@ struct conclusion {
     const char *subject;   /* for the message, such as "the first extent of u" */
 };
 
+enum { MAX_GROUP_RANK = 3, MAX_GROUP_SIZE = 1024 };
+
+/* What a work-group kernel's OMK_GROUP and OMK_LOCAL parameters say. Any other kernel has zeros. */
+struct group {
+    int rank, size;
+    int64_t shape[MAX_GROUP_RANK]; /* 1 beyond the rank */
+    /* Local memory follows the signature's parameters, as whole arrays whose `components` are their elements.
+     */
+    int local_count;
+    int64_t local_bytes;
+    bool collects; /* the source has a group sum, minimum, maximum or scan */
+};
+
 struct signature {
     const char *function;
     const char *file; /* where it is defined, as #line names it */
     int line;
     int parameter_count; /* with the result, which comes last; at most OMK_MAX_ARGUMENTS */
     const struct parameter *parameters;
+    struct group group;
 
     /* They cover what a check of the function's type cannot: each first extent, from the user's own tokens,
      * and that the compiler took the same branches of conditionals around the declaration as the reader. */

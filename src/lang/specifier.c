@@ -122,6 +122,8 @@ static bool parse_attribute(struct parser *parser, struct attributes *attributes
         attributes->out = parser->at++;
     } else if (token_is(word, "OMK_WHOLE")) {
         attributes->whole = parser->at++;
+    } else if (token_is(word, "OMK_LOCAL")) {
+        attributes->local = parser->at++;
     } else if (token_is(word, "[") && token_is(open, "[")) {
         parser_skip(parser);
     } else if (word->kind != TOKEN_WORD || !token_is(open, "(") || open->span == 0) {

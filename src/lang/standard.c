@@ -12,6 +12,7 @@ static const char headers[] =
 static const char *const definitions[] = {
     /* A macro that stands for itself counts as defined, and still reaches whatever interprets it. */
     "OMK_OUT OMK_OUT\n OMK_WHOLE OMK_WHOLE\n __has_include __has_include\n __LINE__ __LINE__\n"
+    "OMK_GROUP OMK_GROUP\n OMK_LOCAL OMK_LOCAL\n"
     "__FILE__ __FILE__\n OMNIKERN 1\n __STDC__ 1\n __STDC_VERSION__ 201112L\n _Pragma(text)\n",
 
     "NULL ((void *)0)\n __bool_true_false_are_defined 1\n",

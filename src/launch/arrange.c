@@ -2,6 +2,8 @@
  * order. */
 #include "launch/arrange.h"
 
+#include "launch/group.h"
+
 enum { FEW_STREAMS = 8, LINES_OF_A_WHOLE = 4, NEAR_CACHE = 1 << 20 };
 
 /* ---- Operands ---- */
@@ -222,7 +224,7 @@ static int64_t block_of_rows(const struct call *call) { return larger(call->loop
 int64_t call_granule(const struct call *call)
 {
     const int64_t block = block_of_rows(call);
-    return block > 1 && call->loop.lane.offset != 0
+    return (block > 1 && call->loop.lane.offset != 0) || call_group(call)->rank > 0
                ? 0
                : block / smaller(call->row_length & -call->row_length, block);
 }
@@ -244,6 +246,11 @@ void arrange_loop(struct call *call)
                                         call->bytes > call->queue->device->info.stream_threshold;
     loop->variant.numbers_points = call->target->dialect == DIALECT_CHECK;
     loop->variant.lanes_fold = false;
+    if (call_group(call)->rank > 0) {
+        arrange_groups(call);
+        loop->variant.narrow = !runs_on_host(call->target) && groups_are_few(call) && fits_32_bits(call);
+        return;
+    }
 
     struct axes axes;
     find_axes(call, &axes);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "launch/group.h"
 #include "launch/instance.h"
 #include "launch/launch.h"
 
@@ -70,6 +71,16 @@ static void describe_operand(const struct call *call, int index, struct text *te
     text_add(text, call->bindings[index].temporary ? ", through a temporary\n" : "\n");
 }
 
+static void describe_group(const struct call *call, struct text *text)
+{
+    const struct group *group = call_group(call);
+    text_printf(text, "groups: %s of %s items, with %" PRId64 " bytes of local memory\n",
+                shape_text(group->rank, call->loop.extents).text, shape_text(group->rank, group->shape).text,
+                group->local_bytes);
+    for (int i = 0; i < group->local_count; i++)
+        text_printf(text, "  %s\n", call->parameters[call->count + i].public.declaration);
+}
+
 static void describe_call(const struct call *call, struct text *text)
 {
     static const char *const modes[] = {
@@ -82,11 +93,15 @@ static void describe_call(const struct call *call, struct text *text)
     for (int i = 0; i < call->count; i++)
         describe_parameter(&call->parameters[i], width, text);
 
-    text_printf(text, "variant: %s, math=%s, blocks of %d point%s\n", call->target->name,
-                modes[call->kernel->math], call->loop.variant.block,
-                call->loop.variant.block == 1 ? "" : "s");
+    text_printf(text, "variant: %s, math=%s", call->target->name, modes[call->kernel->math]);
+    if (call_group(call)->rank == 0)
+        text_printf(text, ", blocks of %d point%s", call->loop.variant.block,
+                    call->loop.variant.block == 1 ? "" : "s");
+    text_add(text, "\n");
     for (int i = 0; i < call->count; i++)
         describe_operand(call, i, text);
+    if (call_group(call)->rank > 0)
+        describe_group(call, text);
     text_printf(text, "points: %s, in %s%s\n", shape_text(call->rank, call->shape).text,
                 number_size_text((uint64_t)call->bytes).text,
                 call->loop.streaming ? ", with streaming stores and prefetch" : "");
@@ -113,7 +128,7 @@ static omk_status describe_compilation(const struct call *call, const omk_backen
     if (status != OMK_OK)
         status =
             failure(status, "%s%s", status == OMK_COMPILE ? "cannot compile:\n" : "", text_string(&tidied));
-    else if (target->dialect == DIALECT_HOST && call->loop.variant.block == 1)
+    else if (target->dialect == DIALECT_HOST && call->loop.variant.block == 1 && call_group(call)->rank == 0)
         text_printf(text, "vectorised: no\n  %s:%d: %s\n", call->loop.signature->file,
                     call->loop.signature->line,
                     call->loop.variant.aliased ? "a writable whole array overlaps another argument"

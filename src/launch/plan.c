@@ -196,9 +196,7 @@ struct plan *plan_new(const struct call *call, void *program)
                      .words = words.values,
                      .items = call->loop.items,
                      .lanes = call->loop.variant.block,
-                     .group = call->has_totals && has_threads_as_lanes(call->target)
-                                  ? group_size(call->target)
-                                  : 0,
+                     .group = loop_threads(&call->loop, call->target),
                      .rank = call->rank,
                      .shape = plan->shape,
                      .bytes = call->bytes},

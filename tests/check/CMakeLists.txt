@@ -1,4 +1,4 @@
-add_executable(check_mistakes mistakes.c)
+add_executable(check_mistakes mistakes.c group_mistakes.c)
 target_include_directories(check_mistakes PRIVATE ../conformance)
 target_link_libraries(check_mistakes PRIVATE conformance_support)
 

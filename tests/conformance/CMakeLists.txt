@@ -8,7 +8,7 @@ set_source_files_properties(${plain_sources} PROPERTIES COMPILE_OPTIONS -Wno-mis
 
 set(support_sources accuracy.c harness.c model.c random_script.c random_world.c samples.c values.c ${plain_sources})
 omnikern_embed(support_sources sample ${plain_sources} ${samples}/everyday.c ${samples}/gas.h
-               ${samples}/histogram.c ${samples}/sparse.c)
+               ${samples}/histogram.c ${samples}/tiled.c ${samples}/sparse.c)
 add_library(conformance_support OBJECT ${support_sources})
 target_compile_options(conformance_support PUBLIC -ffp-contract=off)
 target_include_directories(conformance_support PUBLIC ${samples})

@@ -139,6 +139,7 @@ static omk_status load(void *device, const void *code, size_t size, void **loade
         program_release(program);
         return failure(OMK_COMPILE, "the compiled code has no " OMK_WATCHED_NAME);
     }
+    text_append(&program->code, code, size);
     *loaded = program;
     return OMK_OK;
 }

@@ -80,8 +80,12 @@ bool blocks_contain(const void *pointer);
 struct checked_program {
     struct module module;
     const struct omk_watched_kernel *kernel;
+    struct text code; /* as it was loaded */
     atomic_long references;
 };
+
+/* lines.c: appends " (at file:line)" for a return address in the program, if that can be found. */
+void describe_line(const struct checked_program *program, const void *caller, struct text *text);
 
 /* A dispatch that owns its lists, and keeps its program and its blocks. */
 struct run;

@@ -5,44 +5,15 @@
  */
 #include <errno.h>
 #include <inttypes.h>
-#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/check/check.h"
+#include "backend/check/run.h"
 #include "base/error.h"
 
 /* Each operand has a slot of the scratch space, with its local in the middle. */
 enum { SLOT = 4 * MARGIN };
-
-struct run {
-    struct checked_program *program;
-    int buffer_count, rank;
-    struct block *blocks[MAX_BUFFERS];
-    int64_t counts[MAX_BUFFERS], shape[OMK_MAX_RANK], items;
-    _Alignas(64) int64_t words[];
-};
-
-struct operand {
-    const struct omk_watched_operand *about;
-    struct span span;    /* what the function may touch */
-    struct span storage; /* that holds its elements */
-    size_t *elements;    /* for each component of a local, the offset in that */
-    int64_t element_count;
-};
-
-struct watch {
-    struct omk_watcher watcher;
-    const struct run *run;
-    const struct omk_watched_kernel *kernel;
-    struct operand operands[OMK_MAX_ARGUMENTS];
-    int64_t item;
-    bool in_call, copies_poison;
-    uintptr_t scratch, stack_top;
-    struct text *fault;
-    jmp_buf stop;
-};
 
 struct run *run_new(struct checked_program *program, const struct dispatch *dispatch)
 {
@@ -68,6 +39,7 @@ void program_release(struct checked_program *program)
     if (--program->references > 0)
         return;
     module_unload(&program->module);
+    text_free(&program->code);
     free(program);
 }
 
@@ -93,15 +65,30 @@ static void find_indices(int64_t position, int rank, const int64_t *shape, int64
     indices[0] = position;
 }
 
-static void describe_point(const struct watch *watch)
+void describe_position(int64_t position, int rank, const int64_t *shape, struct text *text)
 {
     int64_t indices[OMK_MAX_RANK];
-    find_indices(watch->item, watch->run->rank, watch->run->shape, indices);
-    text_printf(watch->fault, "%s: at point ", watch->kernel->name);
-    if (watch->run->rank > 1)
-        text_add(watch->fault, shape_text(watch->run->rank, indices).text);
+    find_indices(position, rank, shape, indices);
+    if (rank > 1)
+        text_add(text, shape_text(rank, indices).text);
     else
-        text_printf(watch->fault, "%" PRId64, watch->item);
+        text_printf(text, "%" PRId64, position);
+}
+
+static void describe_point(const struct watch *watch)
+{
+    if (watch->kernel->group_rank > 0) {
+        describe_group(watch);
+        return;
+    }
+    text_printf(watch->fault, "%s: at point ", watch->kernel->name);
+    describe_position(watch->item, watch->run->rank, watch->run->shape, watch->fault);
+}
+
+_Noreturn void stop_run(struct watch *watch)
+{
+    describe_line(watch->run->program, watch->caller, watch->fault);
+    longjmp(watch->stop, 1);
 }
 
 /* Such as "f[2][4] of argument 3 (f)". */
@@ -115,17 +102,26 @@ static void describe_component(const struct watch *watch, const struct operand *
     text_add(watch->fault, about->name);
     for (int axis = 0; axis < rank; axis++)
         text_printf(watch->fault, "[%" PRId64 "]", indices[axis]);
-    text_printf(watch->fault, " of argument %d (%s)", (int)(operand - watch->operands) + 1, about->name);
+    if (about->kind == OMK_WATCHED_SHARED)
+        text_add(watch->fault, " of local memory");
+    else
+        text_printf(watch->fault, " of argument %d (%s)", (int)(operand - watch->operands) + 1, about->name);
+}
+
+void describe_access(const struct watch *watch, const char *verb, const struct operand *operand,
+                     int64_t offset)
+{
+    describe_point(watch);
+    text_printf(watch->fault, ", it %s ", verb);
+    describe_component(watch, operand, offset);
 }
 
 static _Noreturn void stop(struct watch *watch, const char *verb, const struct operand *operand,
                            int64_t offset, const char *mistake)
 {
-    describe_point(watch);
-    text_printf(watch->fault, ", it %s ", verb);
-    describe_component(watch, operand, offset);
+    describe_access(watch, verb, operand, offset);
     text_add(watch->fault, mistake);
-    longjmp(watch->stop, 1);
+    stop_run(watch);
 }
 
 static int64_t offset_in(const struct operand *operand, const void *address)
@@ -138,7 +134,7 @@ static void describe_stray(const struct watch *watch, const struct operand *oper
     const int64_t count = (int64_t)operand->span.size / operand->about->size;
     describe_component(watch, operand, offset);
     text_printf(watch->fault, ", which has %" PRId64 " %s%s", count,
-                operand->about->kind == OMK_WATCHED_WHOLE ? "element" : "component", count == 1 ? "" : "s");
+                operand->about->kind == OMK_WATCHED_LOCAL ? "component" : "element", count == 1 ? "" : "s");
 }
 
 /* How many bytes lie between the two. */
@@ -161,7 +157,7 @@ static _Noreturn void stop_out_of_bounds(struct watch *watch, const void *addres
     if (nearest) {
         const int64_t offset = offset_in(nearest, address);
         describe_stray(watch, nearest, offset < 0 ? offset : larger(offset, (int64_t)nearest->span.size));
-        longjmp(watch->stop, 1);
+        stop_run(watch);
     }
     text_printf(watch->fault, "address %p is far from all its arguments", address);
     const char *lead = "; that would be ";
@@ -171,7 +167,7 @@ static _Noreturn void stop_out_of_bounds(struct watch *watch, const void *addres
             describe_stray(watch, operand, offset_in(operand, address));
             lead = ", or ";
         }
-    longjmp(watch->stop, 1);
+    stop_run(watch);
 }
 
 /* ---- What the code tells us ---- */
@@ -208,6 +204,8 @@ static void point_starts(struct omk_watcher *self, int64_t item)
     struct watch *watch = (struct watch *)self;
     settle_point(watch);
     watch->item = item;
+    if (watch->kernel->group_rank > 0)
+        group_starts(watch);
 }
 
 static void *local(struct omk_watcher *self, int index)
@@ -289,31 +287,39 @@ static bool is_static_data(const struct omk_watched_kernel *kernel, const void *
            address == &stdout || address == &stderr || address == &errno;
 }
 
-static void access_memory(struct omk_watcher *self, const void *address, size_t size, bool writes)
+static void access_memory(struct omk_watcher *self, const void *address, size_t size,
+                          enum omk_watched_access kind, const void *caller)
 {
     struct watch *watch = (struct watch *)self;
     if (!watch->in_call || size == 0 ||
         lies_within(address, size, (uintptr_t)__builtin_frame_address(0), watch->stack_top))
         return;
 
+    watch->caller = caller;
+    const bool writes = kind != OMK_READS;
     const struct operand *owner = find_owner(watch, address, size);
     if (!owner && !is_static_data(watch->kernel, address, size))
         stop_out_of_bounds(watch, address, writes ? "writes" : "reads");
     if (!owner)
         return;
     const int64_t offset = offset_in(owner, address);
-    if (!writes)
-        check_written(watch, owner, (size_t)offset, size);
-    else if (owner->about->is_written)
-        span_mark_written(span_part(owner->span, (size_t)offset, size));
-    else
+    if (writes && !owner->about->is_written)
         stop(watch, "writes", owner, offset, ", which is an input");
+    if (watch->kernel->group_rank > 0)
+        group_accesses(watch, owner, offset, size, kind);
+    if (kind != OMK_WRITES)
+        check_written(watch, owner, (size_t)offset, size);
+    if (writes)
+        span_mark_written(span_part(owner->span, (size_t)offset, size));
 }
 
 static void call_returned(struct omk_watcher *self)
 {
     struct watch *watch = (struct watch *)self;
     watch->in_call = false;
+    watch->caller = NULL;
+    if (watch->kernel->group_rank > 0)
+        group_ends(watch);
     for (int i = 0; i < watch->kernel->operand_count; i++) {
         const struct operand *operand = &watch->operands[i];
         if (operand->about->kind != OMK_WATCHED_LOCAL || operand->about->is_read)
@@ -336,7 +342,7 @@ static void folds(struct omk_watcher *self, int index, const void *address, bool
     if (!replaces && is_unwritten(span)) {
         text_printf(watch->fault, "%s: it combines into argument %d (%s), which is unwritten memory",
                     watch->kernel->name, index + 1, operand->about->name);
-        longjmp(watch->stop, 1);
+        stop_run(watch);
     }
     span_mark_written(span);
 }
@@ -350,14 +356,14 @@ static bool prepare_operands(struct watch *watch, struct span scratch)
         const struct omk_watched_operand *about = operand->about = &watch->kernel->operands[i];
         if (about->buffer >= 0 && watch->run->blocks[about->buffer])
             operand->storage = watch->run->blocks[about->buffer]->span;
-        if (about->kind != OMK_WATCHED_LOCAL)
+        if (about->kind != OMK_WATCHED_LOCAL && about->kind != OMK_WATCHED_SHARED)
             continue;
         operand->span =
             span_part(scratch, (size_t)i * SLOT + MARGIN, (size_t)(about->components * about->size));
         /* A flag left just past the end, by a longer local, would hide the poison in the last word. */
         span_mark_written(span_part(operand->span, 0, operand->span.size + sizeof(int64_t)));
         operand->elements = malloc((size_t)about->components * sizeof *operand->elements);
-        if (!operand->elements)
+        if (!operand->elements || (about->kind == OMK_WATCHED_SHARED && !prepare_local_memory(operand)))
             return false;
     }
     return true;
@@ -380,7 +386,8 @@ static void watch_points(struct watch *watch)
 void run_execute(const struct run *run, struct span scratch, struct text *fault)
 {
     struct watch watch = {
-        .watcher = {point_starts, local, element, call_starts, access_memory, call_returned, folds},
+        .watcher = {point_starts, local, element, call_starts, access_memory, call_returned, folds,
+                    item_starts, item_ends, group_waits},
         .run = run,
         .kernel = run->program->kernel,
         .scratch = (uintptr_t)scratch.data,
@@ -390,6 +397,8 @@ void run_execute(const struct run *run, struct span scratch, struct text *fault)
         watch_points(&watch);
     else
         text_printf(fault, "%s: out of memory", watch.kernel->name);
-    for (int i = 0; i < watch.kernel->operand_count; i++)
+    for (int i = 0; i < watch.kernel->operand_count; i++) {
         free(watch.operands[i].elements);
+        free(watch.operands[i].usages);
+    }
 }

@@ -54,7 +54,8 @@ static const struct family {
     {
         "-fopenmp-simd -fwhole-program -fmax-errors=5 -fno-diagnostics-show-caret -ftrack-macro-expansion=0",
         "-fopt-info-vec-optimized-missed-internals",
-        "-O0 -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fsanitize=kernel-address",
+        "-O0 -gdwarf-4 -g1 -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset "
+        "-fsanitize=kernel-address",
         {"--param=max-completely-peeled-insns=20000", "--param=max-completely-peel-times=64",
          "--param=max-peel-branches=1000", "--param=loop-max-datarefs-for-datadeps=4000",
          "--param=sra-max-scalarization-size-Ospeed=2048", "-fno-tree-loop-distribute-patterns",
@@ -63,8 +64,8 @@ static const struct family {
   clang = {
       "-ferror-limit=5 -fno-caret-diagnostics -Qunused-arguments",
       "-Rpass=loop-vectorize -Rpass-missed=loop-vectorize -Rpass-analysis=loop-vectorize",
-      "-O0 -fsanitize=kernel-address -mllvm -asan-instrumentation-with-call-threshold=0 -mllvm -asan-stack=0 "
-      "-mllvm -asan-globals=0",
+      "-O0 -gdwarf-4 -g1 -fsanitize=kernel-address -mllvm -asan-instrumentation-with-call-threshold=0 "
+      "-mllvm -asan-stack=0 -mllvm -asan-globals=0",
       {"-mllvm -unroll-threshold=5000", "-mllvm -inline-threshold=100000", "-mllvm -disable-loop-idiom-all",
        "-mllvm -enable-load-in-loop-pre=false"},
 };
@@ -329,7 +330,8 @@ static omk_status compile_in(const char *folder, void *context)
     if (status == OMK_OK && job->compilation->read_more)
         *job->compilation->read_more = read_own_headers(library);
     if (status == OMK_OK && job->compilation->report)
-        remarks_summarise(messages, job->compilation->report);
+        (strstr(job->compilation->source, LOOP_FILE) ? remarks_summarise : remarks_list_loops)(
+            messages, job->compilation->report);
     command_free(&command);
     text_free(&output);
     return status;

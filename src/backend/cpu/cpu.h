@@ -49,6 +49,8 @@ omk_status compiler_run(const struct target *target, const struct compilation *c
 
 /* remarks.c: turns a compiler's optimisation remarks into lines for a person. */
 void remarks_summarise(const char *remarks, struct text *report);
+/* For a program whose loops are all the user's. */
+void remarks_list_loops(const char *remarks, struct text *report);
 
 /* memory.c. A pool keeps up to `limit` bytes of freed large blocks; with a NULL pool nothing is kept. Closing
  * one empties and releases it. It is counted, so whoever may free a block later than that retains it. */

@@ -87,13 +87,31 @@ static bool is_better(const struct remark *remark, const struct remark *best)
                                                             : rank_of(remark) <= rank_of(best);
 }
 
+static bool tells_of_success(const struct remark *remark)
+{
+    return strstr(remark->message, "loop vectorized") || strstr(remark->message, "vectorized loop");
+}
+
+void remarks_list_loops(const char *remarks, struct text *report)
+{
+    struct text lines = {0};
+    struct remark remark;
+    for (const char *cursor = remarks; read_remark(&cursor, &remark);) {
+        char line[sizeof remark.place + 16];
+        snprintf(line, sizeof line, "  the loop at %s\n", remark.place);
+        if (remark.is_in_user_code && tells_of_success(&remark) && !strstr(text_string(&lines), line))
+            text_add(&lines, line);
+    }
+    text_printf(report, "vectorised:%s\n%s", lines.length > 0 ? "" : " no", text_string(&lines));
+    text_free(&lines);
+}
+
 void remarks_summarise(const char *remarks, struct text *report)
 {
     struct remark remark, best = {.is_in_user_code = false};
     bool is_closed = false;
     for (const char *cursor = remarks; read_remark(&cursor, &remark);) {
-        if (remark.is_about_our_loop &&
-            (strstr(remark.message, "loop vectorized") || strstr(remark.message, "vectorized loop"))) {
+        if (remark.is_about_our_loop && tells_of_success(&remark)) {
             text_printf(report, "vectorised: yes (%s)\n", remark.message);
             return;
         }

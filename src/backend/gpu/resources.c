@@ -20,6 +20,12 @@ static long largest_before(const char *log, const char *words)
     return largest;
 }
 
+static void describe_shared_memory(long bytes, struct text *report)
+{
+    if (bytes > 0)
+        text_printf(report, "shared memory: %ld bytes\n", bytes);
+}
+
 void describe_cuda_resources(const char *log, struct text *report)
 {
     const long registers = largest_before(log, " registers");
@@ -37,6 +43,7 @@ void describe_cuda_resources(const char *log, struct text *report)
     text_printf(report, "stack: %ld bytes\n",
                 larger(largest_before(log, " bytes stack frame"),
                        largest_before(log, " bytes cumulative stack size")));
+    describe_shared_memory(largest_before(log, " bytes smem"), report);
 }
 
 struct bytes {
@@ -98,4 +105,5 @@ void describe_hip_resources(const struct text *code, struct text *report)
     else
         text_add(report, "spills: none\n");
     text_printf(report, "stack: %ld bytes\n", value_of(note, ".private_segment_fixed_size"));
+    describe_shared_memory(value_of(note, ".group_segment_fixed_size"), report);
 }

@@ -66,7 +66,10 @@ static omk_status describe_target(struct opencl_device *device)
         (int)larger((int64_t)opencl_number(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, LEAST_ALIGNMENT);
     target->argument_limit =
         (size_t)smaller((int64_t)opencl_number(id, CL_DEVICE_MAX_PARAMETER_SIZE), MAX_ARGUMENT_BYTES);
-    target->group_limit = (int)smaller((int64_t)device->widest_group, GROUP_SIZE);
+    target->group_limit = (int)smaller(
+        smaller((int64_t)device->widest_group, (int64_t)opencl_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+        INT32_MAX);
+    target->local_limit = (int64_t)opencl_number(id, CL_DEVICE_LOCAL_MEM_SIZE);
     target->state = device;
 
     /* A binary suits only the driver that made it, so the driver is part of the identity. */

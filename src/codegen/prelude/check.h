@@ -19,10 +19,11 @@ static struct omk_watcher *omk_watcher;
 extern const char omk_image_begin[] __asm__("__ehdr_start") __attribute__((__visibility__("hidden")));
 extern const char omk_image_end[] __asm__("_end") __attribute__((__visibility__("hidden")));
 
-#define OMK_ACCESS(address, size, writes) omk_watcher->access(omk_watcher, address, size, writes)
-#define OMK_ACCESSES(suffix, size, ...)                                                           \
-    OMK_CALLBACK void __asan_load##suffix##_noabort(__VA_ARGS__) { OMK_ACCESS(at, size, false); } \
-    OMK_CALLBACK void __asan_store##suffix##_noabort(__VA_ARGS__) { OMK_ACCESS(at, size, true); }
+#define OMK_CALLER __builtin_return_address(0)
+#define OMK_ACCESS(address, size, kind) omk_watcher->access(omk_watcher, address, size, kind, OMK_CALLER)
+#define OMK_ACCESSES(suffix, size, ...)                                                               \
+    OMK_CALLBACK void __asan_load##suffix##_noabort(__VA_ARGS__) { OMK_ACCESS(at, size, OMK_READS); } \
+    OMK_CALLBACK void __asan_store##suffix##_noabort(__VA_ARGS__) { OMK_ACCESS(at, size, OMK_WRITES); }
 
 OMK_ACCESSES(1, 1, void *at)
 OMK_ACCESSES(2, 2, void *at)
@@ -35,8 +36,8 @@ OMK_CALLBACK void __asan_handle_no_return(void) {}
 /* The C library's own would go unseen. Compilers also call these to copy a struct. */
 OMK_CALLBACK void *memmove(void *to, const void *from, size_t size)
 {
-    OMK_ACCESS(from, size, false);
-    OMK_ACCESS(to, size, true);
+    OMK_ACCESS(from, size, OMK_READS);
+    OMK_ACCESS(to, size, OMK_WRITES);
     for (size_t done = 0; done < size; done++) {
         const size_t at = (uintptr_t)to < (uintptr_t)from ? done : size - 1 - done;
         ((volatile char *)to)[at] = ((const char *)from)[at];
@@ -46,7 +47,7 @@ OMK_CALLBACK void *memmove(void *to, const void *from, size_t size)
 
 OMK_CALLBACK void *memset(void *to, int byte, size_t size)
 {
-    OMK_ACCESS(to, size, true);
+    OMK_ACCESS(to, size, OMK_WRITES);
     for (size_t at = 0; at < size; at++)
         ((volatile char *)to)[at] = (char)byte;
     return to;
@@ -57,6 +58,10 @@ OMK_OTHER_NAME(memmove) void *memcpy(void *to, const void *from, size_t size);
 OMK_OTHER_NAME(memmove) void *__asan_memcpy(void *to, const void *from, size_t size);
 OMK_OTHER_NAME(memmove) void *__asan_memmove(void *to, const void *from, size_t size);
 OMK_OTHER_NAME(memset) void *__asan_memset(void *to, int byte, size_t size);
+
+/* For omnikern/atomic.h: an atomic is one access, of its own kind. */
+#define OMK_ATOMIC_FUNCTION OMK_UNWATCHED static __inline__
+#define OMK_IS_OWN(p) (OMK_ACCESS(p, sizeof *(p), OMK_UPDATES), 0)
 
 /* Nothing is inlined, so each function needs a definition of its own. */
 #define inline

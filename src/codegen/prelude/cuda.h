@@ -2,6 +2,14 @@
 
 /* No launch bounds: they would override the option max-registers. */
 #define OMK_ENTRY extern "C" __global__
+/* A large group would not start unless the compiler kept its registers few enough. */
+#if OMK_THREADS > 256
+#define OMK_GROUP_ENTRY OMK_ENTRY __launch_bounds__(OMK_THREADS)
+#else
+#define OMK_GROUP_ENTRY OMK_ENTRY
+#endif
+/* Among the first `members` threads of a warp. */
+#define OMK_SHUFFLE_UP(members, value, distance) __shfl_up_sync(~0U >> (32 - (members)), value, distance)
 #define OMK_DEVICE_CODE_BEGIN
 #define OMK_DEVICE_CODE_END
 

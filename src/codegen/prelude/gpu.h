@@ -21,6 +21,7 @@ typedef omk_u64 omk_count;
 #define OMK_WHOLE
 #define OMK_RESTRICT __restrict__
 #define OMK_INLINE static __device__ __forceinline__
+#define OMK_OVERLOAD OMK_INLINE
 #define OMK_ROLLED _Pragma("unroll 1")
 #define OMK_UNROLLED _Pragma("unroll")
 #define OMK_UNROLLED_A_LITTLE _Pragma("unroll 4")
@@ -43,20 +44,21 @@ OMK_INLINE omk_index omk_item_step() { return (omk_index)((omk_count)gridDim.x *
 
 /* A grid has all the threads that 32-bit indices can ask for, and a loop would cost registers. */
 #if OMK_NARROW
-#define OMK_EACH_ITEM(item, count) if (const omk_index item = omk_first_item(); item < (count))
+#define OMK_EACH_LOOP_ITEM(item, count) if (const omk_index item = omk_first_item(); item < (count))
 #else
-#define OMK_EACH_ITEM(item, count) \
+#define OMK_EACH_LOOP_ITEM(item, count) \
     for (omk_index item = omk_first_item(); item < (count); item += omk_item_step())
 #endif
 
-/* Where an item is a group of OMK_GROUP threads. */
-#define OMK_GROUP_ENTRY OMK_ENTRY
+/* Where an item is a group of OMK_THREADS threads. */
+#define OMK_GROUP_NUMBER ((omk_index)blockIdx.x)
 #define OMK_EACH_GROUP(item, count) \
-    for (omk_index item = (omk_index)blockIdx.x; item < (count); item += (omk_index)gridDim.x)
+    for (omk_index item = OMK_GROUP_NUMBER; item < (count); item += (omk_index)gridDim.x)
 #define OMK_THREAD ((omk_index)threadIdx.x)
 #define OMK_SHARED __shared__
 #define OMK_IN_SHARED
 #define OMK_BARRIER __syncthreads()
+#define OMK_FULL_BARRIER OMK_BARRIER /* it orders the accesses to whole arrays too */
 
 /* ---- Assertions about the user's types ---- */
 

@@ -12,6 +12,10 @@
 
 /* Without this bound on a block, the compiler allows for 1024 threads and has half the registers. */
 #define OMK_ENTRY extern "C" __global__ __launch_bounds__(256) OMK_REGISTER_LIMIT
+/* A program that is loaded must allow a whole wavefront. */
+#define OMK_GROUP_ENTRY \
+    extern "C" __global__ __launch_bounds__((OMK_THREADS + 63) / 64 * 64) OMK_REGISTER_LIMIT
+#define OMK_SHUFFLE_UP(members, value, distance) __shfl_up(value, distance, 32)
 #define OMK_DEVICE_CODE_BEGIN _Pragma("clang force_cuda_host_device begin")
 #define OMK_DEVICE_CODE_END _Pragma("clang force_cuda_host_device end")
 

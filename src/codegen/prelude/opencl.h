@@ -46,7 +46,7 @@ typedef omk_i64 omk_index;
  * driver made over a group would have narrower vectors, and a copy of each private array for each work-item.
  */
 #define OMK_ENTRY __kernel __attribute__((reqd_work_group_size(1, 1, 1)))
-#define OMK_EACH_ITEM(item, count)                                                           \
+#define OMK_EACH_LOOP_ITEM(item, count)                                                      \
     const omk_index omk_run = ((count)-1) / (omk_index)get_global_size(0) + 1;               \
     const omk_index omk_first = omk_run * (omk_index)get_global_id(0);                       \
     const omk_index omk_end = omk_first + omk_run < (count) ? omk_first + omk_run : (count); \
@@ -91,18 +91,20 @@ OMK_INLINE void omk_prefetch(ulong block, ulong size)
 
 /* The range is a multiple of the block, and may be shorter than the work. */
 #define OMK_LANE ((omk_index)((omk_count)get_global_id(0) % OMK_BLOCK))
-#define OMK_EACH_ITEM(item, count)                                                              \
+#define OMK_EACH_LOOP_ITEM(item, count)                                                         \
     for (omk_index item = (omk_index)((omk_count)get_global_id(0) / OMK_BLOCK); item < (count); \
          item += (omk_index)((omk_count)get_global_size(0) / OMK_BLOCK))
 
-/* Where an item is a group of OMK_GROUP threads. */
-#define OMK_GROUP_ENTRY __kernel __attribute__((reqd_work_group_size(OMK_GROUP, 1, 1)))
+/* Where an item is a group of OMK_THREADS threads. */
+#define OMK_GROUP_ENTRY __kernel __attribute__((reqd_work_group_size(OMK_THREADS, 1, 1)))
+#define OMK_GROUP_NUMBER ((omk_index)get_group_id(0))
 #define OMK_EACH_GROUP(item, count) \
-    for (omk_index item = (omk_index)get_group_id(0); item < (count); item += (omk_index)get_num_groups(0))
+    for (omk_index item = OMK_GROUP_NUMBER; item < (count); item += (omk_index)get_num_groups(0))
 #define OMK_THREAD ((omk_index)get_local_id(0))
 #define OMK_SHARED __local
 #define OMK_IN_SHARED __local
 #define OMK_BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+#define OMK_FULL_BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 
 #define OMK_ASSERT _Static_assert

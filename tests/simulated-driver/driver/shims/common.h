@@ -38,6 +38,18 @@ inline void __simulated_wait(int barrier)
 }
 #define __syncthreads() __simulated_wait(__COUNTER__ + 1)
 
+/* It waits for the whole block, so all its threads must shuffle together. */
+static unsigned long long __simulated_lanes[1024];
+template <class T> static T __simulated_shuffle_up(T value, unsigned distance, unsigned width)
+{
+    __builtin_memcpy(&__simulated_lanes[threadIdx.x], &value, sizeof value);
+    __syncthreads();
+    if (threadIdx.x % width >= distance)
+        __builtin_memcpy(&value, &__simulated_lanes[threadIdx.x - distance], sizeof value);
+    __syncthreads();
+    return value;
+}
+
 /* Threads take turns, and only at barriers. These are the overloads that both vendors have. */
 #define SIMULATED_ATOMIC(T, name, next) \
     inline T name(T *address, T value)  \

@@ -1,0 +1,165 @@
+/* Reads a work-group kernel's group, and refuses what would mean one thing where items take turns and another
+ * where they are threads. That looks at the tokens of the kernel's own body, and leaves what it cannot be
+ * sure of to the checking back end. */
+#include <inttypes.h>
+
+#include "lang/loops.h"
+#include "lang/reader.h"
+
+static const char collectives[] =
+    "omk_group_sum omk_group_min omk_group_max omk_group_inclusive_scan omk_group_exclusive_scan";
+static const char assignments[] = "= += -= *= /= %= &= |= ^= <<= >>=";
+
+/* ---- The group ---- */
+
+static int64_t read_extent(struct parser *parser, const struct token *end)
+{
+    const struct token *first = parser->at;
+    struct constant extent;
+    const struct fault *fault = parse_integer_up_to(parser, end, &extent);
+    if (fault)
+        fail_at(parser->arena, first, "an extent of OMK_GROUP must be a constant: %s", fault->message);
+    if (extent.bits < 1 || extent.bits > MAX_GROUP_SIZE)
+        fail_at(parser->arena, first, "an extent of OMK_GROUP must be from 1 to %d, got %" PRId64,
+                MAX_GROUP_SIZE, (int64_t)extent.bits);
+    return (int64_t)extent.bits;
+}
+
+/* The comma or the parenthesis that ends a macro's argument. */
+static const struct token *end_of_argument(const struct token *token)
+{
+    while (token->kind != TOKEN_END && !token_is_one_of(token, ", )"))
+        token = token_after(token);
+    return token;
+}
+
+void read_group(struct parser *parser, struct group *group)
+{
+    const struct token *mark = parser->at++;
+    *group = (struct group){.shape = {1, 1, 1}, .size = 1};
+    parser_expect(parser, "(");
+    do {
+        if (group->rank == MAX_GROUP_RANK)
+            fail_at(parser->arena, mark, "OMK_GROUP takes from 1 to %d extents, got more", MAX_GROUP_RANK);
+        group->shape[group->rank] = read_extent(parser, end_of_argument(parser->at));
+        group->size *= (int)group->shape[group->rank++];
+    } while (parser_accept(parser, ","));
+    parser_expect(parser, ")");
+    if (group->size > MAX_GROUP_SIZE)
+        fail_at(parser->arena, mark, "the group %s has %d items, and the limit is %d",
+                shape_text(group->rank, group->shape).text, group->size, MAX_GROUP_SIZE);
+}
+
+bool has_collectives(const struct token *finished)
+{
+    while (finished->kind != TOKEN_END && !token_is_one_of(finished, collectives))
+        finished++;
+    return finished->kind != TOKEN_END;
+}
+
+/* ---- Loops over items ---- */
+
+/* The names that the function has used so far, and those that the present loop declares. */
+struct walk {
+    const struct parser *parser;
+    struct dictionary outer, outer_arrays, inner;
+};
+
+/* It stops early in a `do`, which can only refuse too little. */
+static const struct token *end_of_body(const struct token *token)
+{
+    for (int open_ifs = 0; token->kind != TOKEN_END && !token_is(token, "}"); token = token_after(token)) {
+        open_ifs += token_is(token, "if") - token_is(token, "else");
+        if (token_is_one_of(token, "; {") && !(open_ifs > 0 && token_is(token_after(token), "else")))
+            return token_after(token);
+    }
+    return token;
+}
+
+static void note_declarations(struct walk *walk, const struct token *first)
+{
+    bool in_initializer = false;
+    for (const struct token *token = first; token->kind != TOKEN_END && !token_is_one_of(token, "; }");
+         token = token_is(token, "(") && !in_initializer ? token + 1 : token_after(token)) {
+        if (token_is_one_of(token, "= ,"))
+            in_initializer = token_is(token, "=");
+        else if (!in_initializer && token->kind == TOKEN_WORD)
+            dictionary_set(walk->parser->arena, &walk->inner, token, walk);
+    }
+}
+
+/* Whether this use of a name changes the variable itself, and not what it points to. */
+static bool changes_variable(const struct walk *walk, const struct token *name)
+{
+    const struct token *after = name + 1;
+    bool has_subscript = false;
+    for (; token_is_one_of(after, "[ ."); after = token_is(after, ".") ? after + 2 : token_after(after))
+        has_subscript |= token_is(after, "[");
+    if (has_subscript && !dictionary_find(&walk->outer_arrays, name))
+        return false;
+    return token_is_one_of(after, "++ --") ||
+           (token_is_one_of(after, assignments) && !token_is(name - 1, "*")) ||
+           (token_is_one_of(name - 1, "++ --") && !token_is(after, "->"));
+}
+
+static void check_item_token(struct walk *walk, const struct token *token)
+{
+    struct arena *arena = walk->parser->arena;
+    const bool starts_statement =
+        token_is_one_of(token - 1, "; { }") || (token_is(token - 1, "(") && token_is(token - 2, "for"));
+    if (starts_statement && starts_declaration(walk->parser, token))
+        note_declarations(walk, token);
+    if (token->kind != TOKEN_WORD || token_is_one_of(token - 1, ". ->"))
+        return;
+    if (token_is(token, "omk_barrier") || token_is_one_of(token, collectives))
+        fail_at(arena, token,
+                "%.*s inside OMK_EACH_ITEM is a divergent barrier; end the loop before it, and start another "
+                "after it",
+                TOKEN_TEXT(token));
+    if (token_is(token, "OMK_EACH_ITEM"))
+        fail_at(arena, token, "OMK_EACH_ITEM cannot be nested; one loop names an index for each axis");
+    if (dictionary_find(&walk->outer, token) && !dictionary_find(&walk->inner, token) &&
+        changes_variable(walk, token))
+        fail_at(arena, token,
+                "an item changes %.*s, which it does not declare; declare it inside OMK_EACH_ITEM, or as "
+                "OMK_PER_ITEM(type) and use omk_own(%.*s)",
+                TOKEN_TEXT(token), TOKEN_TEXT(token));
+}
+
+/* Gives the token after the loop. */
+static const struct token *check_item_loop(struct walk *walk, const struct token *mark, int rank)
+{
+    struct arena *arena = walk->parser->arena;
+    const struct token *first = token_after(mark + 1), *end = end_of_body(first);
+    int names = 0;
+    for (const struct token *name = mark + 2; name < first - 1; name = end_of_argument(name) + 1, names++)
+        dictionary_set(arena, &walk->outer, name, walk);
+    if (names != rank)
+        fail_at(arena, mark, "OMK_EACH_ITEM needs a name for each axis of the group, which has %d; got %d",
+                rank, names);
+    walk->inner = (struct dictionary){0};
+    for (const struct token *token = first; token < end; token++)
+        check_item_token(walk, token);
+    const struct token *exit = find_exit(first, end);
+    if (exit)
+        fail_at(arena, exit, "%.*s would leave OMK_EACH_ITEM, and make later barriers diverge; use continue",
+                TOKEN_TEXT(exit));
+    return end;
+}
+
+void check_item_loops(const struct parser *parser, const struct symbol *function, int rank)
+{
+    struct walk walk = {.parser = parser};
+    const struct token *body = function->body;
+    for (const struct token *token = function->name; token < body + body->span;) {
+        if (token_is(token, "OMK_EACH_ITEM") && token_is(token + 1, "(") && token[1].span > 0) {
+            token = check_item_loop(&walk, token, rank);
+            continue;
+        }
+        if (token->kind == TOKEN_WORD)
+            dictionary_set(parser->arena, &walk.outer, token, &walk);
+        if (token > body && token_is(token + 1, "[") && starts_type(parser, token - 1))
+            dictionary_set(parser->arena, &walk.outer_arrays, token, &walk);
+        token++;
+    }
+}
