@@ -1,0 +1,110 @@
+"""Write a kernel once, as a plain C function of one point, and run it over arrays on CPUs and GPUs."""
+
+from . import _core
+from ._arguments import Parameter, combine, constant, index, points
+from ._array import Array, Bank
+from ._creation import (
+    arange,
+    array,
+    asarray,
+    carved_count,
+    empty,
+    empty_like,
+    full,
+    full_like,
+    linspace,
+    load,
+    ones,
+    ones_like,
+    save,
+    zeros,
+    zeros_like,
+)
+from ._device import Device, Event, Queue, backends, default_device, devices, set_default_device
+from ._elementwise import assign as copy
+from ._elementwise import clip, fuse, where
+from ._errors import (
+    CompileError,
+    DriverError,
+    Error,
+    FileError,
+    InvalidError,
+    KernelError,
+    OutOfMemoryError,
+    UnavailableError,
+)
+from ._graph import Graph
+from ._host import from_dlpack
+from ._indexing import indexed_across, pack, unpack
+from ._kernel import Kernel, call, evaluate, expression, kernel
+from ._products import Operator, axpby, matmul
+from ._reductions import inner_product, reduce
+from ._tools import clear_cache, describe_cache, options_help, prefix, profile
+from ._variable import Variable
+
+__version__ = _core.version()
+
+__all__ = [
+    "Array",
+    "Bank",
+    "CompileError",
+    "Device",
+    "DriverError",
+    "Error",
+    "Event",
+    "FileError",
+    "Graph",
+    "InvalidError",
+    "Kernel",
+    "KernelError",
+    "Operator",
+    "OutOfMemoryError",
+    "Parameter",
+    "Queue",
+    "UnavailableError",
+    "Variable",
+    "arange",
+    "array",
+    "asarray",
+    "axpby",
+    "backends",
+    "call",
+    "carved_count",
+    "clear_cache",
+    "clip",
+    "combine",
+    "constant",
+    "copy",
+    "default_device",
+    "describe_cache",
+    "devices",
+    "empty",
+    "empty_like",
+    "evaluate",
+    "expression",
+    "from_dlpack",
+    "full",
+    "full_like",
+    "fuse",
+    "index",
+    "indexed_across",
+    "inner_product",
+    "kernel",
+    "linspace",
+    "load",
+    "matmul",
+    "ones",
+    "ones_like",
+    "options_help",
+    "pack",
+    "points",
+    "prefix",
+    "profile",
+    "reduce",
+    "save",
+    "set_default_device",
+    "unpack",
+    "where",
+    "zeros",
+    "zeros_like",
+]

@@ -1,0 +1,310 @@
+"""Operators, ufuncs and assignments. They build formulas, whose types and errors NumPy decides at once."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core, _host, _pending
+from ._array import Array
+from ._device import Device
+from ._formula import Formula, Input
+from ._variable import Variable
+from ._vocabulary import TYPES, DType, Shape, element_type, is_element_type
+
+# NumPy's ufuncs that the library's expressions have, under the same names.
+UFUNCS = frozenset(
+    """add subtract multiply divide floor_divide remainder fmod power negative positive absolute fabs sign square
+    invert bitwise_and bitwise_or bitwise_xor left_shift right_shift less less_equal greater greater_equal equal
+    not_equal logical_and logical_or logical_xor logical_not minimum maximum fmin fmax floor ceil trunc rint sqrt
+    cbrt exp exp2 expm1 log log2 log10 log1p logaddexp hypot copysign nextafter heaviside sin cos tan sinh cosh
+    tanh arcsin arccos arctan arctan2 arcsinh arccosh arctanh radians deg2rad degrees rad2deg isnan isinf isfinite
+    signbit""".split()  # noqa: SIM905
+)
+# Each function of the expressions, and one of NumPy's whose result has the same type.
+MODELS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(np, name) for name in UFUNCS},
+    **{name: np.sin for name in ("erf", "erfc", "lgamma", "tgamma")},
+    **{dtype.name: dtype.type for dtype in TYPES},
+    "where": np.where,
+    "clip": np.clip,
+}
+SAMPLES = {dtype: np.ones(1, dtype) for dtype in TYPES}
+# Exponents that are compiled in, since they make products and roots of a power.
+PLAIN_EXPONENTS = frozenset((*range(-2, 16), 0.5, -0.5, 1.5))
+
+# ---- Operands ----
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float | np.generic | Variable)
+
+
+def on_device(value: Any, device: Device, name: str) -> Any:
+    """An array of the device, or a number."""
+    if isinstance(value, np.generic):
+        element_type(value.dtype, name)
+    elif isinstance(value, Variable) and value._argument is None:
+        raise TypeError(f"{name} needs a number or an array, got a Variable of a struct")
+    elif isinstance(value, int) and not -(1 << 63) <= value < 1 << 64:
+        raise OverflowError(f"{name} needs an integer of up to 64 bits, got {value}")
+    if is_number(value):
+        return value
+    array = _host.operand(value, device, name)
+    if array.device is not device:
+        raise ValueError(f"{name} is on {array.device}, and another operand on {device}; use its method to")
+    return array
+
+
+def number_formula(value: Any) -> Formula:
+    """Python's numbers are weak, and NumPy's keep their types."""
+    if isinstance(value, Variable):
+        assert value._argument
+        return Formula.of(Input(value._argument, value._memories, True))
+    if isinstance(value, bool | np.bool_):
+        return Formula(str(bool(value)))
+    if isinstance(value, np.generic):
+        return Formula(value.dtype.name, [number_formula(value.item())])
+    return Formula.of(Input(float(value) if isinstance(value, float) else int(value), (), True))
+
+
+def array_formula(array: Array, runs_at_once: bool) -> Formula:
+    if formula := array._formula:
+        return formula
+    if runs_at_once or not any(memory.outsiders for memory in array._memories):
+        return Formula.of(Input(array._handle, array._memories, False))
+    return Formula.of(Input(array.copy()._handle, (), False, array.nbytes))
+
+
+def build(name: str, operands: Sequence[Any], runs_at_once: bool) -> Formula:
+    """While the whole is too much for one kernel, its largest operand is run by itself."""
+    parts = [array_formula(x, runs_at_once) if isinstance(x, Array) else number_formula(x) for x in operands]
+    if name == "power" and type(operands[1]) in (int, float) and operands[1] in PLAIN_EXPONENTS:
+        parts[1] = Formula(repr(operands[1]))
+    while not (formula := Formula(name, tuple(parts))).fits_one_kernel():
+        lazy = [i for i, x in enumerate(operands) if isinstance(x, Array) and parts[i].operands]
+        if not lazy:
+            break
+        largest = max(lazy, key=lambda i: parts[i].terms)
+        parts[largest] = array_formula(operands[largest].evaluate(), runs_at_once)
+    return formula
+
+
+def result_type(name: str, operands: Sequence[Any]) -> DType:
+    samples = [
+        SAMPLES[x.dtype] if isinstance(x, Array) else x.value if isinstance(x, Variable) else x
+        for x in operands
+    ]
+    with np.errstate(all="ignore"):
+        dtype: DType = MODELS[name](*samples).dtype
+    return np.dtype(np.float32) if dtype == np.float16 else dtype
+
+
+def result_shape(name: str, operands: Sequence[Any]) -> Shape:
+    shapes = [x.shape for x in operands if isinstance(x, Array)]
+    try:
+        return shapes[0] if len(set(shapes)) == 1 else np.broadcast_shapes(*shapes)
+    except ValueError:
+        listed = " and ".join(map(str, shapes))
+        raise ValueError(f"{name}: the operands' shapes {listed} do not broadcast") from None
+
+
+def apply(name: str, values: Sequence[Any], *, runs_at_once: bool = False) -> Array:
+    """With `runs_at_once` the caller promises to run the formula before any other code can write."""
+    device = _host.device_of(*values)
+    operands = [on_device(value, device, f"{name}: operand {i}") for i, value in enumerate(values, 1)]
+    if all(map(is_number, operands)):
+        first = operands[0]
+        operands[0] = _host.operand(first.value if isinstance(first, Variable) else first, device, name)
+    shape, dtype = result_shape(name, operands), result_type(name, operands)
+    return Array._lazy(build(name, operands, runs_at_once), shape, dtype, device)
+
+
+def cast(array: Array, dtype: DTypeLike, *, runs_at_once: bool = False) -> Array:
+    return apply(element_type(dtype).name, (array,), runs_at_once=runs_at_once)
+
+
+def snapshot(array: Array) -> Array:
+    """A lazy copy."""
+    return Array._lazy(array_formula(array, False), array.shape, array.dtype, array.device)
+
+
+# ---- Writes ----
+
+
+def check_broadcast(shape: Shape, out: Shape) -> None:
+    extents = zip(reversed(shape), reversed(out), strict=False)
+    if len(shape) > len(out) or any(own not in (1, wanted) for own, wanted in extents):
+        raise ValueError(f"a value of shape {shape} does not broadcast to the output's shape {out}")
+
+
+def assign(out: Array, value: Any) -> None:
+    """out[...] = value, which converts any type to any other."""
+    queue = out.device.current_queue
+    if is_number(value):
+        number = value._argument if isinstance(value, Variable) else out.dtype.type(value).item()
+        queue._keep(number)
+        _core.fill(queue._handle, out._to_write(), int(number) if isinstance(number, bool) else number)
+        return
+    is_private = not any(memory.outsiders for memory in out._memories)
+    if type(value) is np.ndarray and value.shape == out.shape and is_private and not queue.is_recording:
+        dense = np.require(_host.to_ndarray(value, "value"), out.dtype, ["C", "A"])
+        _core.write(queue._handle, out._to_write(), dense)
+        return
+
+    source = _host.operand(value, out.device, "value")
+    check_broadcast(source.shape, out.shape)
+    if source.dtype != out.dtype:
+        source = cast(source, out.dtype, runs_at_once=True)
+    handle, formula = out._handle, source._formula
+    if not (formula and formula.operands) or source.device is not out.device:
+        source_handle = source._handle
+        _core.copy(queue._handle, out._to_write(), source_handle)
+        return
+    # The caller may still hold a source that reads `out`. Its value is then what `out` holds after the write.
+    becomes_out = source.shape == out.shape and is_private and source._reads(out._memories)
+    _pending.settle(out._memories, spare=source if becomes_out else None)
+    (source._formula or array_formula(source, True)).run_into(queue, handle)
+    if becomes_out and source._formula:
+        source._defer(array_formula(out, False))
+
+
+def store(out: Any, result: Array) -> Any:
+    """Writes a ufunc's result, under NumPy's rule for casts. Nobody else holds the result."""
+    if not isinstance(out, Array | np.ndarray):
+        raise TypeError(f"out needs an array, got {type(out).__name__}")
+    if not np.can_cast(result.dtype, out.dtype, "same_kind"):
+        raise TypeError(f"out is {out.dtype}, which cannot hold a result of {result.dtype}")
+    check_broadcast(result.shape, out.shape)
+    if isinstance(out, np.ndarray):
+        if not out.flags.writeable:
+            raise ValueError("out is read-only")
+        is_shared = is_element_type(out.dtype) and (
+            result.device._is_host or result.device.current_queue.is_recording
+        )
+        if not is_shared or (target := _host.share(out, result.device)) is None:
+            np.copyto(out, result.numpy())
+            return out
+    else:
+        target = out
+    if result.dtype != target.dtype:
+        result = cast(result, target.dtype)
+    if result._formula and result.device is target.device:
+        handle = target._handle
+        _pending.settle(target._memories, spare=result)
+        array_formula(result, True).run_into(target.device.current_queue, handle)
+    else:
+        assign(target, result)
+    return out
+
+
+def apply_into(name: str, values: Sequence[Any], out: Any) -> Any:
+    if out is None:
+        return apply(name, values)
+    if not (isinstance(out, Array) and out._formula):
+        return store(out, apply(name, values, runs_at_once=True))
+    # An array that is still a formula has no views, so it can simply become a longer one.
+    result = apply(name, values)
+    if (
+        out._formula
+        and result._formula
+        and (result.shape, result.dtype, result.device) == (out.shape, out.dtype, out.device)
+    ):
+        out._defer(result._formula)
+        return out
+    return store(out, result)
+
+
+# ---- Operators and ufuncs ----
+
+
+def is_operand(value: object) -> bool:
+    if isinstance(value, np.ndarray | np.generic):
+        return is_element_type(value.dtype) and not isinstance(value, np.ma.MaskedArray)
+    return isinstance(value, Array | Variable | int | float | list | tuple | range)
+
+
+def operate(ufunc: np.ufunc, left: Any, right: Any, out: Array | None = None) -> Any:
+    return (
+        apply_into(ufunc.__name__, (left, right), out)
+        if is_operand(left) and is_operand(right)
+        else NotImplemented
+    )
+
+
+def call_ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
+    """What the library lacks, NumPy does on the host."""
+    outs = keywords.get("out", ())
+    is_ours = ufunc.__name__ in UFUNCS and ufunc is MODELS[ufunc.__name__] and all(map(is_operand, inputs))
+    if method == "__call__" and is_ours and keywords.keys() <= {"out"}:
+        return apply_into(ufunc.__name__, inputs, outs[0] if outs else None)
+
+    written = (inputs[0],) if method == "at" else outs
+    copies = {id(x): x.numpy() for x in (*inputs, *outs, keywords.get("where")) if isinstance(x, Array)}
+
+    def on_host(value: Any) -> Any:
+        return tuple(map(on_host, value)) if isinstance(value, tuple) else copies.get(id(value), value)
+
+    result = getattr(ufunc, method)(*map(on_host, inputs), **{key: on_host(x) for key, x in keywords.items()})
+    for out in written:
+        if isinstance(out, Array):
+            assign(out, copies[id(out)])
+    if not outs:
+        return result
+    results = result if isinstance(result, tuple) else (result,)
+    chosen = tuple(made if out is None else out for out, made in zip(outs, results, strict=True))
+    return chosen if len(chosen) > 1 else chosen[0]
+
+
+def where(condition: Any, x: Any, y: Any) -> Array:
+    """NumPy's where, as a lazy expression."""
+    return apply("where", (condition, x, y))
+
+
+def clip(x: Any, min: Any = None, max: Any = None, *, out: Any = None) -> Array:
+    """NumPy's clip, as a lazy expression."""
+    bounds = [bound for bound in (min, max) if bound is not None]
+    name = (
+        "clip" if len(bounds) == 2 else "maximum" if min is not None else "minimum" if bounds else "positive"
+    )
+    result: Array = apply_into(name, (x, *bounds), out)
+    return result
+
+
+def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Decorates a function of arrays, so that its expressions read NumPy's arrays in place, with no copy.
+
+    They have all run when it returns, and with only NumPy's arrays as arguments the results are NumPy's. The
+    function must not write to its arguments' memory by any other name.
+    """
+
+    @functools.wraps(function)
+    def fused(*arguments: Any, **keywords: Any) -> Any:
+        given = (*arguments, *keywords.values())
+        device = _host.device_of(*given)
+        trusted = _pending.Memory()  # one for all, since they may overlap
+
+        @functools.cache
+        def trust(key: int) -> Any:
+            value = next(x for x in given if id(x) == key)
+            if not isinstance(value, Array | np.ndarray):
+                return value
+            array = _host.operand(value, device, f"an argument of {function.__name__}")
+            if not any(memory.outsiders for memory in array._memories):
+                return array
+            return Array(array._handle, array.device, (trusted,))
+
+        try:
+            results = function(
+                *(trust(id(x)) for x in arguments), **{k: trust(id(x)) for k, x in keywords.items()}
+            )
+        finally:
+            _pending.expose((trusted,))
+        as_given = np.asarray if not any(isinstance(x, Array) for x in given) else Array.evaluate
+        if isinstance(results, tuple):
+            return tuple(as_given(x) if isinstance(x, Array) else x for x in results)
+        return as_given(results) if isinstance(results, Array) else results
+
+    return fused

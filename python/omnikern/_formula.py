@@ -1,0 +1,92 @@
+"""The tree of a lazy expression, which the library compiles from its text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from . import _core
+from ._device import Queue
+from ._pending import Memory
+from ._vocabulary import Argument
+
+# What one kernel may hold, safely within the library's limits on arguments, text and nesting. A number
+# counts twice, since the library may need it in two forms.
+MAX_ARGUMENTS, MAX_TERMS, MAX_DEPTH = 38, 700, 60
+# Copies of operands that others may write are held until the formula runs, so they are bounded too.
+MAX_COPIED_BYTES = 1 << 30
+
+
+class Input:
+    """One argument of the kernel."""
+
+    __slots__ = ("argument", "copied_bytes", "is_number", "memories")
+
+    def __init__(
+        self, argument: Argument, memories: Sequence[Memory], is_number: bool, copied_bytes: int = 0
+    ) -> None:
+        self.argument, self.memories = argument, memories
+        self.is_number, self.copied_bytes = is_number, copied_bytes
+
+
+class Formula:
+    """A call of `text` on its operands. With no operands it is its one input, or else the literal `text`."""
+
+    __slots__ = ("depth", "inputs", "operands", "terms", "text")
+
+    def __init__(self, text: str, operands: Sequence[Formula] = ()) -> None:
+        self.text, self.operands = text, operands
+        self.inputs: dict[object, Input] = {}
+        self.terms, self.depth = 1, 0
+        for operand in operands:
+            self.inputs |= operand.inputs
+            self.terms += operand.terms
+            self.depth = max(self.depth, operand.depth + 1)
+
+    @staticmethod
+    def of(given: Input) -> Formula:
+        """An array is one argument however often it comes. Numbers are not compared, so that the text does
+        not depend on their values."""
+        formula = Formula("")
+        formula.inputs[given if given.is_number else given.argument] = given
+        return formula
+
+    def fits_one_kernel(self) -> bool:
+        arguments = copied_bytes = 0
+        for given in self.inputs.values():
+            arguments += 1 + given.is_number
+            copied_bytes += given.copied_bytes
+        return (
+            arguments <= MAX_ARGUMENTS
+            and self.terms <= MAX_TERMS
+            and self.depth <= MAX_DEPTH
+            and copied_bytes <= MAX_COPIED_BYTES
+        )
+
+    def print(self, names: dict[object, str]) -> str:
+        if self.operands:
+            return f"{self.text}({','.join([operand.print(names) for operand in self.operands])})"
+        return self.text or names[next(iter(self.inputs))]
+
+    def prepare(self, queue: Queue) -> tuple[_core.Handle, tuple[Argument, ...]]:
+        """Its kernel, and the arguments before the output."""
+        names = {key: f"x{i}" for i, key in enumerate(self.inputs)}
+        arguments = tuple([given.argument for given in self.inputs.values()])
+        queue._keep(arguments)
+        return kernel_for(",".join(names.values()), self.print(names)), arguments
+
+    def run(self, queue: Queue) -> _core.Handle:
+        """Its value, in a new array."""
+        kernel, arguments = self.prepare(queue)
+        if not self.operands:
+            return _core.convert(queue._handle, arguments[0], None)  # type: ignore[arg-type]
+        return _core.apply(queue._handle, kernel, arguments, 1)[0]
+
+    def run_into(self, queue: Queue, out: _core.Handle) -> None:
+        kernel, arguments = self.prepare(queue)
+        _core.launch(queue._handle, kernel, (*arguments, out))
+
+
+@lru_cache(maxsize=1024)
+def kernel_for(names: str, text: str) -> _core.Handle:
+    return _core.kernel_from_expression(names, text, None)

@@ -1,0 +1,59 @@
+"""Which arrays are still formulas, and the memory that they will read.
+
+A formula must not see a later write. Every write through omnikern first calls `settle`, which runs the
+formulas that read that memory. Writes by others cannot be seen, so a formula never reads memory that is open
+to them: it takes a copy as it is made.
+"""
+
+import weakref
+from collections.abc import Collection
+from typing import Protocol
+
+
+class Memory:
+    """Stands for something that can change: an allocation, a bank's selection or a variable."""
+
+    __slots__ = ("outsiders",)
+
+    def __init__(self) -> None:
+        self.outsiders: set[object] = set()  # a mark for each way in which others may write it
+
+
+class Deferred(Protocol):
+    def _reads(self, memories: Collection[Memory]) -> bool: ...
+    def evaluate(self) -> object: ...
+
+
+# By id, since arrays have no hash. It is empty in most programs, which is all that a launch then looks at.
+pending: dict[int, weakref.ref[Deferred]] = {}
+
+
+def add(array: Deferred) -> None:
+    key, forget = id(array), pending.pop
+    pending[key] = weakref.ref(array, lambda _: forget(key, None))
+
+
+def remove(array: Deferred) -> None:
+    pending.pop(id(array), None)
+
+
+def settle(memories: Collection[Memory] | None = None, *, spare: object = None) -> None:
+    """Runs the formulas that read any of the memories, or all formulas."""
+    for reference in pending.copy().values():
+        array = reference()
+        if array is not None and array is not spare and (memories is None or array._reads(memories)):
+            array.evaluate()
+
+
+def expose(memories: Collection[Memory]) -> object:
+    """Says that others may write them from now on, until `conceal` is given the mark."""
+    mark = object()
+    for memory in memories:
+        memory.outsiders.add(mark)
+    settle(memories)
+    return mark
+
+
+def conceal(memories: Collection[Memory], mark: object) -> None:
+    for memory in memories:
+        memory.outsiders.discard(mark)
