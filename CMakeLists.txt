@@ -30,7 +30,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/mpi/[^/]*$")
 file(GLOB preludes CONFIGURE_DEPENDS src/codegen/prelude/*.h)
-omnikern_embed(sources prelude ${preludes} src/base/watch.h include/omnikern/atomic.h include/omnikern/group.h)
+omnikern_embed(sources prelude ${preludes} src/base/watch.h include/omnikern/atomic.h include/omnikern/group.h
+               include/omnikern/libceed/ceed.h)
 
 add_library(omnikern_objects OBJECT ${sources})
 set_target_properties(omnikern_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

@@ -52,7 +52,8 @@ typedef enum {
     OMK_COMPILE,     /* a kernel's source could not be read or compiled */
     OMK_NO_MEMORY,
     OMK_IO,
-    OMK_DRIVER
+    OMK_DRIVER,
+    OMK_KERNEL /* a kernel failed while it ran; the message has its code */
 } omk_status;
 
 /* The version of the library that is running. */
@@ -271,6 +272,13 @@ omk_kernel *omk_kernel_from_source(const char *source, const char *function, con
 /* A kernel such as ("x, y", "sin(x)*y + 1"), with NumPy's operators, types and values. It is launched with an
  * argument for each name and then an output; "a + b, a - b" has two outputs. It takes the option math. */
 omk_kernel *omk_kernel_from_expression(const char *parameters, const char *expression, const char *options);
+/* A QFunction written for libCEED, with up to 16 inputs and 16 outputs of those sizes. It is launched with
+ * its context if it uses one, and then an array of shape (..., size) for each input and each output. The
+ * context is omk_bytes, or a dense array if the function writes to it. A non-zero return from any point is
+ * OMK_KERNEL from the next call that waits for the queue. It takes the options of omk_kernel_from_file. */
+omk_kernel *omk_kernel_from_qfunction(const char *path, const char *function, int inputs,
+                                      const int64_t *input_sizes, int outputs, const int64_t *output_sizes,
+                                      const char *options);
 
 typedef enum {
     OMK_PER_POINT,  /* one point's components */
@@ -284,10 +292,10 @@ typedef struct {
     const char *declaration; /* with types and extents resolved, such as "const double u[5]" */
     omk_role role;
     omk_access access;
-    omk_type type;        /* not for a struct */
+    omk_type type;        /* not for a struct, unless it is a context made of numbers */
     int rank;             /* the number of declared extents */
     const int64_t *shape; /* the first is -1 where a whole array leaves it open */
-    size_t size;          /* of a struct, in bytes */
+    size_t size;          /* of a struct, in bytes; 0 for a context whose type is not known */
 } omk_parameter;
 
 int omk_kernel_parameter_count(const omk_kernel *kernel);

@@ -344,6 +344,8 @@ static void print_entry(struct printer *printer)
                         "(void *const *buffers, const struct omk_words *given, omk_i64 begin, omk_i64 end)");
     print_line(printer, "{");
     print_line(printer, "const struct omk_words words = *given, *const w = &words;");
+    if (printer->variant->in_order)
+        print_line(printer, "end = w->items;");
     print_buffers(printer);
     print_uniform_values(printer);
     print_local_memory(printer);
@@ -356,6 +358,7 @@ static void print_entry(struct printer *printer)
     } else {
         print_range(printer, 0, "begin", "end", print_next_items);
     }
+    print_gathered_failures(printer);
     if (has_blocks)
         print_line(printer, "if (w->streaming && w->fences) omk_fence();");
     print_line(printer, "}");

@@ -12,6 +12,8 @@
 #ifndef CODEGEN_LOOP_H
 #define CODEGEN_LOOP_H
 
+#include <string.h>
+
 #include "base/fold.h"
 #include "base/target.h"
 #include "base/text.h"
@@ -97,6 +99,7 @@ struct variant {
     uint8_t rank, folded_rank;
     bool lanes_fold; /* the lane axis is folded over */
     bool aliased;    /* a writable whole array overlaps another argument */
+    bool in_order;   /* the launch has one item, which stands for all of the loop's */
     bool narrow;     /* 32 bits are enough for its indices */
     bool numbers_points;
     bool prefetches; /* its arrays have a word that says how far ahead */
@@ -143,6 +146,12 @@ static inline bool is_read(const struct parameter *parameter) { return parameter
 static inline bool is_written(const struct parameter *parameter)
 {
     return parameter->public.access & OMK_WRITE;
+}
+/* A whole array with this in its name is where a point says that it failed; see runtime/failures.h. */
+#define FAILURE_FLAG "omk_failure"
+static inline bool is_failure_flag(const struct parameter *parameter)
+{
+    return parameter->public.role == OMK_WHOLE_ARRAY && strstr(parameter->public.name, FAILURE_FLAG);
 }
 /* An input on the same view as an output uses that output's elements. */
 static inline bool has_own_elements(const struct form *form, int operand)

@@ -62,11 +62,28 @@ struct code code_whole_pointer(const struct printer *printer, int operand, const
                    code_extents(parameter, 1).text);
 }
 
+/* See OMK_FAIL in prelude/host.h. */
+static bool gathers_failures(const struct printer *printer, int operand)
+{
+    return printer->target->dialect == DIALECT_HOST && printer->variant->block > 1 &&
+           is_failure_flag(&printer->parameters[operand]);
+}
+
+void print_gathered_failures(struct printer *printer)
+{
+    for (int i = 0; i < printer->count; i++)
+        if (gathers_failures(printer, i))
+            print_line(printer, "if (*v%d) __atomic_store_n(a%d + w->a%d_at, *v%d, __ATOMIC_RELAXED);", i, i,
+                       i, i);
+}
+
 void print_uniform_values(struct printer *printer)
 {
     for (int i = 0; i < printer->count; i++)
         if (printer->variant->forms[i].kind == OPERAND_VALUE)
             print_value(printer, i);
+        else if (gathers_failures(printer, i))
+            print_line(printer, "omk_type%d v%d[1] = {0};", i, i);
         else if (printer->variant->forms[i].kind == OPERAND_WHOLE)
             print_line(printer, "%s = (%s)(a%d + OMK_WORD(a%d_at));",
                        code_whole_pointer(printer, i, code_of("const v%d", i).text).text,

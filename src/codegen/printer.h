@@ -89,6 +89,8 @@ void print_atomics_if_used(struct printer *printer);
 void print_words_struct(struct printer *printer);
 /* Declares v<i> for each value, and for each whole array from a<i>. */
 void print_uniform_values(struct printer *printer);
+/* At the end of a host's program: passes on the codes with which its points failed. */
+void print_gathered_failures(struct printer *printer);
 /* The pointer type of v<i> for a whole array, around that name. */
 struct code code_whole_pointer(const struct printer *printer, int operand, const char *name);
 /* Loads, the call and stores. `element` gives the place of an array's component, or an index's value. */

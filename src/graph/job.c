@@ -54,7 +54,7 @@ omk_status job_survey(struct planner *planner, struct job *job)
     job->keeps_order = call->keeps_order;
     job->has_range = call->range;
     job->folded_axes = call->folded_axes;
-    job->is_staged = call->points == 0 || call->loop.variant.aliased;
+    job->is_staged = call->points == 0 || call->loop.variant.aliased || job->kernel->runs_in_order;
     for (int i = 0; i < call->count; i++)
         describe_touch(call, i, job);
     call_free(call);

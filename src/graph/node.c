@@ -35,7 +35,7 @@ omk_status node_of_launch(struct node *node, const omk_queue *queue, omk_kernel 
         bytes += args[i].kind == ARGUMENT_BYTES && !owns_bytes(&args[i]) ? args[i].payload[1] : 0;
     *node = (struct node){
         .kind = NODE_LAUNCH, .kernel = omk_retain(kernel), .args = malloc((count + 1) * sizeof *args)};
-    node->now.args = malloc((kernel->expression ? OMK_MAX_ARGUMENTS : count + 1) * sizeof *args);
+    node->now.args = malloc((kernel_has_instances(kernel) ? OMK_MAX_ARGUMENTS : count + 1) * sizeof *args);
     node->now.bytes = malloc(bytes + 1);
     omk_status status = node->args && node->now.args && node->now.bytes ? OMK_OK : out_of_memory();
     for (size_t i = 0; i < count && status == OMK_OK; i++)
@@ -83,7 +83,7 @@ omk_status node_read_variables(struct node *node, const omk_queue *queue)
     }
     node->now.kernel = node->kernel;
     node->now.count = node->count;
-    if (!node->kernel->expression)
+    if (!kernel_has_instances(node->kernel))
         return OMK_OK;
     struct instance instance;
     const omk_status status =

@@ -66,7 +66,7 @@ static omk_status check_launch(omk_queue *queue, omk_kernel *kernel, size_t coun
                                struct scatters *scatters)
 {
     struct instance instance;
-    if (kernel->expression)
+    if (kernel_has_instances(kernel))
         return instantiate(queue, kernel, count, args, 0, &instance) == OMK_OK
                    ? check_launch(queue, instance.kernel, instance.count, instance.args, scatters)
                    : error_draft_status();

@@ -119,6 +119,18 @@ struct source_file *include_text(struct includer *includer, const char *name, co
     return file;
 }
 
+struct source_file *include_ceed(struct includer *includer, const char *name)
+{
+    extern const char prelude_ceed[];
+    const struct token header = token_word(name), identity = token_word(CEED_HEADER);
+    if (!token_is_one_of(&header, "ceed.h ceed/ceed.h ceed/types.h"))
+        return NULL;
+    if (!dictionary_find(&includer->files, &identity))
+        dictionary_set(includer->arena, &includer->files, &identity,
+                       include_text(includer, CEED_HEADER, prelude_ceed, strlen(prelude_ceed)));
+    return dictionary_find(&includer->files, &identity);
+}
+
 /* Reading a pipe or a device could block, or never end. */
 static omk_status check_is_file(const char *path, struct stat *status)
 {

@@ -38,6 +38,10 @@ struct header_name header_name_read(struct arena *arena, const struct token *fir
 /* Whether every prelude provides it. */
 bool header_is_built_in(struct header_name header);
 
+/* Ours, for any of libCEED's headers that a QFunction includes; otherwise NULL. */
+#define CEED_HEADER "<ceed.h>"
+struct source_file *include_ceed(struct includer *includer, const char *name);
+
 /* The path of a header that the file at `from` includes, or NULL if it is in none of the user's folders. */
 const char *include_find(const struct includer *includer, struct header_name header, const char *from);
 /* `where` is the #include; without one, a file that cannot be read is OMK_IO and not a fault. */

@@ -56,7 +56,10 @@ static void find_inclusion(void *context)
     if (!header.name || !*header.name)
         fail_at(preprocessor->arena, directive, "#include needs \"file\" or <file>");
 
-    if (!header_is_built_in(header)) {
+    inclusion->file = include_ceed(&preprocessor->includer, header.name);
+    if (inclusion->file) {
+        inclusion->path = CEED_HEADER;
+    } else if (!header_is_built_in(header)) {
         inclusion->path = include_find(&preprocessor->includer, header, current_input(preprocessor)->path);
         if (inclusion->path)
             inclusion->file = include_load(&preprocessor->includer, inclusion->path, directive);
@@ -249,6 +252,7 @@ static struct source_request origin_of(const struct preprocessor *preprocessor,
         .defines = copy_strings(includer->arena, request->define_count, request->defines),
         .include_count = request->include_count,
         .includes = copy_strings(includer->arena, request->include_count, request->includes),
+        .includes_ceed = request->includes_ceed,
         .spare_count = includer->loaded.count,
         .spares = includer->loaded.items};
 }
@@ -270,6 +274,8 @@ void preprocess(struct arena *arena, const struct source_request *request, struc
                                                             request->text, strlen(request->text))
                                              : include_load(&preprocessor->includer, result->path, NULL);
     input_push(preprocessor, file, result->path);
+    if (request->includes_ceed)
+        input_push(preprocessor, include_ceed(&preprocessor->includer, "ceed.h"), CEED_HEADER);
     result->tokens = expand_stream(&preprocessor->expansion, next_token, preprocessor);
     conditional_default_markers(preprocessor);
 

@@ -23,6 +23,10 @@ struct reading {
     const struct c_type *elements[OMK_MAX_ARGUMENTS]; /* the number or struct type of each parameter */
 };
 
+/* signature.c: the definition, or a failure that lists the functions that there are. */
+const struct symbol *find_function(struct arena *arena, const struct source *source,
+                                   const struct scope *scope, const char *name);
+
 /* members.c: fills in the parameter's members. */
 void list_members(struct arena *arena, const struct c_type *type, const struct token *where,
                   struct parameter *parameter);

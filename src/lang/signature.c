@@ -353,31 +353,28 @@ static void read_result(struct job *job)
     classify(job, &subject);
 }
 
-static omk_status report_missing(const struct job *job, bool is_declared)
+static omk_status report_missing(struct arena *arena, const char *path, const struct name_set *functions,
+                                 const char *name, bool is_declared)
 {
-    const struct name_set *functions = &job->reading->scope->defined_functions;
-    const char *path = job->reading->source->preprocessed.path;
     const char *problem = is_declared ? "declares but does not define the" : "has no";
     if (functions->count == 0)
-        return failure(OMK_INVALID, "%s %s function %s; it defines no functions", path, problem, job->name);
-    struct text *list = arena_text(&job->reading->arena);
+        return failure(OMK_INVALID, "%s %s function %s; it defines no functions", path, problem, name);
+    struct text *list = arena_text(arena);
     for (size_t i = 0; i < functions->count; i++)
         text_add_item(list, ", ", functions->items[i]);
-    return failure(OMK_INVALID, "%s %s function %s; it defines %s", path, problem, job->name,
-                   text_string(list));
+    return failure(OMK_INVALID, "%s %s function %s; it defines %s", path, problem, name, text_string(list));
 }
 
-static const struct symbol *find_function(const struct job *job)
+const struct symbol *find_function(struct arena *arena, const struct source *source,
+                                   const struct scope *scope, const char *name)
 {
-    struct arena *arena = &job->reading->arena;
-    const struct token name = token_word(job->name);
-    const struct symbol *symbol = scope_find(job->reading->scope, &name);
+    const struct token word = token_word(name);
+    const struct symbol *symbol = scope_find(scope, &word);
     const bool is_function = symbol && symbol->kind == SYMBOL_FUNCTION;
     if (is_function && symbol->fault)
-        fail_at(arena, symbol->fault, "cannot read the declaration of %s: %s", job->name,
-                symbol->fault->message);
+        fail_at(arena, symbol->fault, "cannot read the declaration of %s: %s", name, symbol->fault->message);
     if (!is_function || !symbol->body) {
-        report_missing(job, is_function);
+        report_missing(arena, source->preprocessed.path, &scope->defined_functions, name, is_function);
         arena_abandon(arena);
     }
     return symbol;
@@ -389,7 +386,7 @@ static void read_signature(void *context)
     struct reading *reading = job->reading;
     struct arena *arena = &reading->arena;
     reading->scope = parse_file_scope(arena, reading->source->preprocessed.tokens.items, job->real);
-    job->function = find_function(job);
+    job->function = find_function(arena, reading->source, reading->scope, job->name);
     job->parser = (struct parser){.arena = arena, .scope = arena_new(arena, sizeof(struct scope))};
     job->parser.scope->outer = reading->scope;
 

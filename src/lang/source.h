@@ -18,6 +18,7 @@ struct source_request {
     const char *const *includes; /* folders */
     size_t spare_count;
     const struct spare_file *spares;
+    bool includes_ceed;          /* <ceed.h> comes first, as libCEED's types do for a QFunction */
 };
 
 struct names {

@@ -88,8 +88,8 @@ static omk_status make_results(omk_queue *queue, omk_kernel *kernel, size_t coun
     return status;
 }
 
-static omk_status make_results_of_expression(omk_queue *queue, omk_kernel *kernel, size_t count,
-                                             const omk_arg *args, size_t result_count, omk_array **results)
+static omk_status make_results_of_instance(omk_queue *queue, omk_kernel *kernel, size_t count,
+                                           const omk_arg *args, size_t result_count, omk_array **results)
 {
     struct instance instance;
     const omk_status status = instantiate(queue, kernel, count, args, result_count, &instance);
@@ -107,7 +107,7 @@ static omk_status apply(omk_queue *queue, omk_kernel *kernel, size_t count, cons
         return range_failure_of_count();
     if (!results || (count > 0 && !args))
         return failure(OMK_INVALID, "needs a list of %s, got NULL", results ? "arguments" : "results");
-    const omk_status status = (kernel->expression ? make_results_of_expression : make_results)(
+    const omk_status status = (kernel_has_instances(kernel) ? make_results_of_instance : make_results)(
         queue, kernel, count, args, result_count, results);
     if (status != OMK_OK)
         return status;

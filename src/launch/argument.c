@@ -22,6 +22,8 @@ omk_arg omk_real(double value)
 
 omk_arg argument_flat_index(unsigned axes) { return (omk_arg){ARGUMENT_INDEX, 0, {0, axes}}; }
 
+omk_arg argument_failure_flag(const char *text) { return (omk_arg){ARGUMENT_FAILURE, 0, {(uintptr_t)text}}; }
+
 omk_arg argument_fold(enum fold fold, omk_array *array, bool replaces)
 {
     const uint32_t flags =
@@ -93,11 +95,15 @@ omk_arg argument_now(const omk_arg *arg)
 
 const char *argument_description(const omk_arg *arg)
 {
-    static const char *const kinds[] = {
-        "an omk_arg that was never set",    [ARGUMENT_ARRAY] = "an array",
-        [ARGUMENT_REAL] = "a real number",  [ARGUMENT_INTEGER] = "an integer",
-        [ARGUMENT_UNSIGNED] = "an integer", [ARGUMENT_BYTES] = "omk_bytes",
-        [ARGUMENT_INDEX] = "omk_index",     [ARGUMENT_RANGE] = "omk_range, which must come first"};
+    static const char *const kinds[] = {"an omk_arg that was never set",
+                                        [ARGUMENT_ARRAY] = "an array",
+                                        [ARGUMENT_REAL] = "a real number",
+                                        [ARGUMENT_INTEGER] = "an integer",
+                                        [ARGUMENT_UNSIGNED] = "an integer",
+                                        [ARGUMENT_BYTES] = "omk_bytes",
+                                        [ARGUMENT_INDEX] = "omk_index",
+                                        [ARGUMENT_FAILURE] = "a failure flag",
+                                        [ARGUMENT_RANGE] = "omk_range, which must come first"};
     return kinds[arg->kind < COUNT_OF(kinds) ? arg->kind : 0];
 }
 

@@ -13,7 +13,8 @@ enum argument_kind {
     ARGUMENT_UNSIGNED,
     ARGUMENT_BYTES,
     ARGUMENT_INDEX,
-    ARGUMENT_RANGE /* see range.h */
+    ARGUMENT_FAILURE, /* a failure flag, by its text */
+    ARGUMENT_RANGE    /* see range.h */
 };
 /* The flags of an array that is combined into hold the fold too. */
 enum {
@@ -30,6 +31,9 @@ enum {
 omk_arg argument_fold(enum fold fold, omk_array *array, bool replaces);
 /* The point's number in C order over some point axes, which have a bit each. There is at least one. */
 omk_arg argument_flat_index(unsigned axes);
+
+/* For a parameter that is_failure_flag. The text, which outlives the launch, is as for queue_find_flag. */
+omk_arg argument_failure_flag(const char *text);
 
 static inline void *argument_pointer(const omk_arg *arg) { return (void *)(uintptr_t)arg->payload[0]; }
 static inline bool argument_is_number(const omk_arg *arg)

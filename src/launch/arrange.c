@@ -79,6 +79,14 @@ static void describe_combine(const struct call *call, const struct binding *bind
         operand->chunk_stride = binding->temporary->layout.strides[chunk_axis(call)];
 }
 
+static void describe_flag(struct flag flag, struct form *form, struct operand *operand)
+{
+    form->kind = OPERAND_WHOLE;
+    form->type = OMK_U32;
+    operand->buffer = flag.buffer;
+    operand->address.offset = flag.index;
+}
+
 /* It starts afresh, but for what the steps before it have settled. */
 static void describe_operand(struct call *call, int index)
 {
@@ -89,6 +97,8 @@ static void describe_operand(struct call *call, int index)
     *operand = (struct operand){.bytes = operand->bytes, .mask = operand->mask};
     if (binding->array)
         describe_array(call, index);
+    else if (call->args[index].kind == ARGUMENT_FAILURE)
+        describe_flag(binding->flag, form, operand);
     else if (call->args[index].kind == ARGUMENT_INDEX)
         *form = (struct form){.kind = OPERAND_INDEX, .type = OMK_I64, .owner = form->owner};
     if (binding->fold)
@@ -245,6 +255,7 @@ void arrange_loop(struct call *call)
                                   : call->target->dialect == DIALECT_HOST &&
                                         call->bytes > call->queue->device->info.stream_threshold;
     loop->variant.numbers_points = call->target->dialect == DIALECT_CHECK;
+    loop->variant.in_order = call->kernel->runs_in_order && runs_on_host(call->target);
     loop->variant.lanes_fold = false;
     if (call_group(call)->rank > 0) {
         arrange_groups(call);

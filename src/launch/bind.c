@@ -132,6 +132,8 @@ static omk_status bind_argument(struct call *call, int index)
     const omk_arg *arg = &call->args[index];
     const struct parameter *parameter = &call->parameters[index];
     const omk_role role = parameter->public.role;
+    if (arg->kind == ARGUMENT_FAILURE && is_failure_flag(parameter))
+        return OMK_OK;
     if (role == OMK_STRUCT)
         return bind_struct(call, index);
     if (parameter->public.type == OMK_F64 && !call->target->fp64)

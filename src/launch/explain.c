@@ -173,7 +173,7 @@ static omk_status explain_with(omk_queue *queue, omk_kernel *kernel, size_t coun
                                const struct options *options, struct text *text)
 {
     struct instance instance;
-    if (kernel->expression)
+    if (kernel_has_instances(kernel))
         return instantiate(queue, kernel, count, args, 0, &instance) == OMK_OK
                    ? explain_with(queue, instance.kernel, instance.count, instance.args, options, text)
                    : error_draft_status();

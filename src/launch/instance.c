@@ -8,6 +8,7 @@
 #include "array/array.h"
 #include "base/error.h"
 #include "codegen/expression.h"
+#include "launch/qfunction.h"
 #include "launch/range.h"
 
 /* A typing of the expression, and the kernel that was printed from it. */
@@ -240,17 +241,13 @@ static const struct typed_kernel *find_typed(const struct expression_kernel *sel
     return typed;
 }
 
-omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
-                       size_t missing, struct instance *instance)
+static omk_status instantiate_expression(const omk_queue *queue, omk_kernel *kernel, size_t count,
+                                         const omk_arg *args, size_t missing, struct instance *instance)
 {
-    if (!args)
-        return instantiate(queue, kernel, 0, (const omk_arg[OMK_MAX_ARGUMENTS]){0}, missing, instance);
     const struct expression_kernel *self = kernel->expression;
     struct inputs inputs;
     struct weak numbers[OMK_MAX_ARGUMENTS];
     const struct typed_kernel *typed = NULL;
-    const omk_arg *range = range_among(count, args);
-    count -= range != NULL;
     omk_status status = check_count(self, count, missing);
     if (status == OMK_OK)
         status = read_inputs(&self->expression, args, &inputs);
@@ -265,9 +262,21 @@ omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count,
                               queue->device->info.name);
     instance->kernel = typed->kernel;
     fill_arguments(&typed->typing, numbers, count, args, instance);
-    if (range && instance->count + missing == OMK_MAX_ARGUMENTS)
+    return OMK_OK;
+}
+
+omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
+                       size_t missing, struct instance *instance)
+{
+    if (!args)
+        return instantiate(queue, kernel, 0, (const omk_arg[OMK_MAX_ARGUMENTS]){0}, missing, instance);
+    const omk_arg *range = range_among(count, args);
+    const omk_status status = (kernel->qfunction ? qfunction_instantiate : instantiate_expression)(
+        queue, kernel, count - (range != NULL), args, missing, instance);
+    if (status != OMK_OK || !range)
+        return status;
+    if (instance->count + missing == OMK_MAX_ARGUMENTS)
         return range_failure_of_count();
-    if (range)
-        instance->args[instance->count++] = *range;
+    instance->args[instance->count++] = *range;
     return OMK_OK;
 }

@@ -5,7 +5,7 @@
 #include "launch/kernel.h"
 
 struct instance {
-    omk_kernel *kernel; /* borrowed from the expression's kernel */
+    omk_kernel *kernel; /* borrowed from the user's kernel */
     size_t count;
     omk_arg args[OMK_MAX_ARGUMENTS];
 };
@@ -20,7 +20,7 @@ struct expression_text {
 struct expression_text expression_kernel_text(const struct expression_kernel *self);
 void expression_kernel_free(struct expression_kernel *self);
 
-/* Finds or makes the instance of a kernel that is an expression, and gives its arguments. Outputs come last
+/* Finds or makes the instance of an expression or a QFunction, and gives its arguments. Outputs come last
  * in both lists, and the last `missing` of them are in neither. It drafts its failure. */
 omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
                        size_t missing, struct instance *instance);

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/object.h"
-#include "launch/instance.h"
+#include "launch/qfunction.h"
 #include "launch/recipe.h"
 #include "runtime/program.h"
 
@@ -29,6 +29,7 @@ static void destroy_kernel(void *object)
             free(kernel->readings[r].histories[i]);
     }
     expression_kernel_free(kernel->expression);
+    qfunction_free(kernel->qfunction);
     omk_release(kernel->matrix);
     source_free(kernel->source);
     text_free(&kernel->function);
@@ -46,14 +47,14 @@ static size_t list_values(const struct options *options, const char *key, const 
     return count;
 }
 
-static omk_status read_source(omk_kernel *kernel, const char *path, const char *text,
+static omk_status read_source(omk_kernel *kernel, struct source_request request,
                               const struct options *options)
 {
     const char **values = calloc(
         list_values(options, "define", NULL) + list_values(options, "include", NULL) + 1, sizeof *values);
     if (!values)
         return out_of_memory();
-    struct source_request request = {.path = path, .text = text, .defines = values};
+    request.defines = values;
     request.define_count = list_values(options, "define", values);
     request.includes = values + request.define_count;
     request.include_count = list_values(options, "include", values + request.define_count);
@@ -100,18 +101,18 @@ static omk_status read_function(omk_kernel *kernel)
     return status == OMK_OK ? refuse_atomics(kernel, reading->signature) : status;
 }
 
-static omk_status set_up(omk_kernel *kernel, const char *path, const char *text, const char *function,
+static omk_status set_up(omk_kernel *kernel, const struct source_request *request, const char *function,
                          const char *option_text)
 {
-    if (take_names(kernel, path, function) != OMK_OK)
+    if (take_names(kernel, request->path, function) != OMK_OK)
         return OMK_NO_MEMORY;
     struct options options = {.tables = {kernel_options}};
     omk_status status = options_parse(&options, option_text);
     if (status == OMK_OK)
-        status = read_source(kernel, path, text, &options);
+        status = read_source(kernel, *request, &options);
     kernel->math = (enum math_mode)options_number(&options, "math");
     options_free(&options);
-    return status == OMK_OK ? read_function(kernel) : status;
+    return status;
 }
 
 static omk_status set_up_expression(omk_kernel *kernel, const char *parameters, const char *text,
@@ -134,10 +135,20 @@ static omk_kernel *empty_kernel(void)
     return kernel;
 }
 
-omk_kernel *kernel_new(const char *path, const char *text, const char *function, const char *options)
+omk_kernel *kernel_with_source(const struct source_request *request, const char *function,
+                               const char *options)
 {
     omk_kernel *kernel = empty_kernel();
-    if (kernel && set_up(kernel, path, text, function, options) != OMK_OK)
+    if (kernel && set_up(kernel, request, function, options) != OMK_OK)
+        return omk_release(kernel), NULL;
+    return kernel;
+}
+
+omk_kernel *kernel_new(const char *path, const char *text, const char *function, const char *options)
+{
+    omk_kernel *kernel =
+        kernel_with_source(&(struct source_request){.path = path, .text = text}, function, options);
+    if (kernel && read_function(kernel) != OMK_OK)
         return omk_release(kernel), NULL;
     return kernel;
 }
@@ -193,23 +204,26 @@ omk_status kernel_reading(omk_kernel *kernel, omk_type real, struct reading **re
     return status;
 }
 
-static const struct signature *signature_of(const omk_kernel *kernel, const struct reading *reading)
+static const struct signature *signature_of(const omk_kernel *kernel, omk_type real)
 {
-    return kernel->expression ? expression_kernel_signature(kernel->expression) : reading->signature;
+    return kernel->expression  ? expression_kernel_signature(kernel->expression)
+           : kernel->qfunction ? qfunction_signature(kernel->qfunction, real)
+                               : kernel->readings[real == OMK_F32].signature;
 }
 
 int omk_kernel_parameter_count(const omk_kernel *kernel)
 {
-    return or_else(kernel, signature_of(kernel, &kernel->readings[0])->parameter_count, -1);
+    return or_else(kernel, signature_of(kernel, OMK_F64)->parameter_count, -1);
 }
 
 /* NULL, with a draft, unless the signature on that device has such a parameter. */
 static const struct signature *signature_with(omk_kernel *kernel, const omk_device *device, int index)
 {
     struct reading *reading = NULL;
-    if (!kernel->expression && kernel_reading(kernel, device ? device->real : OMK_F64, &reading) != OMK_OK)
+    const omk_type real = device ? device->real : OMK_F64;
+    if (!kernel_has_instances(kernel) && kernel_reading(kernel, real, &reading) != OMK_OK)
         return NULL;
-    const struct signature *signature = signature_of(kernel, reading);
+    const struct signature *signature = signature_of(kernel, real);
     if (index >= 0 && index < signature->parameter_count)
         return signature;
     (void)failure(OMK_INVALID, "%s has %d parameters, so none has index %d", signature->function,
@@ -241,5 +255,8 @@ omk_status omk_kernel_parse_struct(omk_kernel *kernel, const omk_device *device,
         return report(__func__,
                       failure(OMK_INVALID, "%s needs an initializer and room for %zu bytes, got %zu",
                               parameter->name, parameter->size, bytes ? size : 0));
-    return report(NULL, signature_parse_struct(signature, index, initializer, bytes));
+    return report(NULL, kernel->qfunction
+                            ? qfunction_parse_context(kernel->qfunction, device ? device->real : OMK_F64,
+                                                      initializer, bytes)
+                            : signature_parse_struct(signature, index, initializer, bytes));
 }

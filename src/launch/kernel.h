@@ -15,7 +15,9 @@ struct omk_kernel {
     struct text function, label; /* the label is "file:function" */
     struct source *source;
     enum math_mode math;
+    bool runs_in_order; /* on the host its points see each other's writes, so one thread takes them all */
     struct expression_kernel *expression; /* or NULL; see instance.h */
+    struct qfunction *qfunction;          /* or NULL; see qfunction.h */
     struct matrix *matrix; /* counted; NULL unless it multiplies by one, and then has code of its own */
     int hidden_count, hidden_end; /* of the run of an instance's parameters that the user did not give */
 
@@ -33,6 +35,11 @@ static inline int kernel_position(const omk_kernel *kernel, int index)
     return index + 1 - (index >= kernel->hidden_end ? kernel->hidden_count : 0);
 }
 
+static inline bool kernel_has_instances(const omk_kernel *kernel)
+{
+    return kernel->expression || kernel->qfunction;
+}
+
 static inline bool kernel_is_built_in(const omk_kernel *kernel)
 {
     return strncmp(text_string(&kernel->label), "<built-in>:", strlen("<built-in>:")) == 0;
@@ -44,6 +51,9 @@ extern const struct option kernel_options[];
 omk_kernel *kernel_new(const char *path, const char *text, const char *function, const char *options);
 omk_kernel *kernel_of_request(const struct source_request *request, const char *function);
 omk_kernel *expression_kernel_new(const char *parameters, const char *expression, const char *options);
+/* The same, with a source and no reading yet. The options add their defines and folders to the request. */
+omk_kernel *kernel_with_source(const struct source_request *request, const char *function,
+                               const char *options);
 omk_status kernel_reading(omk_kernel *kernel, omk_type real, struct reading **reading);
 
 /* bake.c: sets `mask` to 0xff for each byte of a struct that is to be compiled into the code, else 0. Hold

@@ -45,6 +45,8 @@ static omk_status take_values(struct call *call, bool remember)
     for (int i = 0; i < call->count && status == OMK_OK; i++) {
         if (call->args[i].kind == ARGUMENT_BYTES) {
             status = bake_struct(call, i, remember);
+        } else if (call->args[i].kind == ARGUMENT_FAILURE) {
+            status = queue_find_flag(call->queue, argument_pointer(&call->args[i]), &call->bindings[i].flag);
         } else if (argument_is_number(&call->args[i])) {
             call->loop.operands[i].bytes = (const unsigned char *)&call->bindings[i].number;
             call->loop.operands[i].mask = (const unsigned char *)&all_bytes;
@@ -195,7 +197,7 @@ static omk_status launch_unplanned(omk_queue *queue, omk_kernel *kernel, size_t 
     return status;
 }
 
-static omk_status launch_expression(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
+static omk_status launch_instance(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
 {
     struct instance instance;
     const omk_status status = instantiate(queue, kernel, count, args, 0, &instance);
@@ -207,8 +209,8 @@ omk_status launch(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_
     struct recorder *recorder = queue->recorder;
     if (recorder && recorder->take_launch)
         return recorder->take_launch(recorder, kernel, count, args);
-    if (kernel->expression)
-        return launch_expression(queue, kernel, count, args);
+    if (kernel_has_instances(kernel))
+        return launch_instance(queue, kernel, count, args);
     const struct plan *plan = recorder ? NULL : plan_find(queue, kernel, count, args);
     return plan ? plan_run(queue, plan) : launch_unplanned(queue, kernel, count, args);
 }

@@ -8,6 +8,7 @@
 #include "launch/kernel.h"
 #include "launch/range.h"
 #include "launch/recorder.h"
+#include "runtime/failures.h"
 
 struct binding {
     omk_array *given;     /* the argument's array or its selected member, or NULL */
@@ -24,6 +25,7 @@ struct binding {
 
     uint64_t number;     /* as its parameter's type, in the first bytes */
     unsigned char *mask; /* owned; see struct operand */
+    struct flag flag;    /* of a failure */
 };
 
 struct call {

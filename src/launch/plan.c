@@ -150,7 +150,8 @@ static void fill_arguments(struct plan *plan, const struct call *call, const str
                                          .type = call->parameters[i].public.type,
                                          .access = call->bindings[i].access};
         if (has_buffer(form, i)) {
-            plan->counts[plan->dispatch.buffer_count] = array_count(call->bindings[i].array);
+            plan->counts[plan->dispatch.buffer_count] =
+                arg->kind == ARGUMENT_FAILURE ? 1 : array_count(call->bindings[i].array);
             plan->buffers[plan->dispatch.buffer_count++] = operand->buffer;
         }
         if (form->kind == OPERAND_VALUE && form->baking != BAKED_ALL)
@@ -194,7 +195,7 @@ struct plan *plan_new(const struct call *call, void *program)
                      .counts = plan->counts,
                      .word_count = words.count,
                      .words = words.values,
-                     .items = call->loop.items,
+                     .items = call->loop.variant.in_order ? 1 : call->loop.items,
                      .lanes = call->loop.variant.block,
                      .group = loop_threads(&call->loop, call->target),
                      .rank = call->rank,

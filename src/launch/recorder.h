@@ -27,8 +27,11 @@ struct recorder {
 /* A queue that is no object, with the real one's device and state, whose work goes to that recorder. */
 static inline void queue_make_stand_in(omk_queue *stand_in, const omk_queue *queue, struct recorder *recorder)
 {
-    *stand_in = (omk_queue){
-        .identity = queue->identity, .device = queue->device, .state = queue->state, .recorder = recorder};
+    *stand_in = (omk_queue){.identity = queue->identity,
+                            .device = queue->device,
+                            .state = queue->state,
+                            .failures = queue->failures,
+                            .recorder = recorder};
 }
 
 #endif

@@ -116,7 +116,7 @@ static omk_status transfer_dense(omk_queue *queue, enum direction direction, omk
     omk_status status = array_use_as("the array", array, direction == TO_HOST ? OMK_READ : OMK_WRITE);
     if (status == OMK_OK && size > 0)
         status = array_transfer(queue, direction, array, data, &dense);
-    return status == OMK_OK && direction == TO_HOST ? device_take_fault(queue->device) : status;
+    return status == OMK_OK && direction == TO_HOST ? queue_take_faults(queue) : status;
 }
 
 omk_status omk_write(omk_queue *queue, omk_array *array, const void *data, size_t size)

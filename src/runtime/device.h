@@ -13,6 +13,7 @@ struct omk_queue {
     void *state;
     bool keeps_device; /* all but the default queue, which is part of its device */
     omk_queue *next;
+    struct failures *failures;         /* see failures.h */
     struct recorder *_Atomic recorder; /* takes its work instead, or NULL; see launch/recorder.h */
     struct queue_blas *_Atomic blas;   /* counted; NULL until its first matrix product */
     struct queue_clock *_Atomic clock; /* NULL until its work is timed; see trace.h */
@@ -65,6 +66,8 @@ omk_queue *queue_new(omk_device *device, bool is_default);
 omk_status queue_refuse_recording(const omk_queue *queue);
 /* The back end's copy, which the trace sees. The size may be 0. */
 omk_status queue_copy(omk_queue *queue, struct place to, struct place from, size_t size);
+/* For a call that has waited for the queue: its kernels' failures, or else the device's kept fault. */
+omk_status queue_take_faults(omk_queue *queue);
 omk_status queue_finish(omk_queue *queue);
 omk_status device_finish(omk_device *device);
 /* For a destructor, which has nobody to tell: keeps a drafted failure for the device's next finish. */

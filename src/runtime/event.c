@@ -7,7 +7,8 @@
 
 struct omk_event {
     omk_device *device;
-    void *state; /* or NULL, with the time */
+    uint64_t queue; /* its identity, since an event may outlive it */
+    void *state;    /* or NULL, with the time */
     struct timespec time;
 };
 
@@ -31,9 +32,22 @@ static omk_event *mark(omk_queue *queue)
         omk_release(event);
         return NULL;
     }
-    *event = (omk_event){.device = omk_retain(queue->device), .state = state};
+    *event = (omk_event){.device = omk_retain(queue->device), .queue = queue->identity, .state = state};
     clock_gettime(CLOCK_MONOTONIC, &event->time);
     return event;
+}
+
+/* A queue that is gone has left its faults with the device. */
+static omk_status take_faults(const omk_event *event)
+{
+    omk_device *device = event->device;
+    pthread_mutex_lock(&device->lock);
+    omk_queue *queue = device->queues;
+    while (queue && queue->identity != event->queue)
+        queue = queue->next;
+    const omk_status status = queue ? queue_take_faults(queue) : device_take_fault(device);
+    pthread_mutex_unlock(&device->lock);
+    return status;
 }
 
 static omk_status wait_for(const omk_event *event)
@@ -41,7 +55,7 @@ static omk_status wait_for(const omk_event *event)
     omk_device *device = event->device;
     const omk_status status =
         event->state ? device->backend->event_wait(device->state, event->state) : OMK_OK;
-    return status == OMK_OK ? device_take_fault(device) : status;
+    return status == OMK_OK ? take_faults(event) : status;
 }
 
 static omk_status elapsed(const omk_event *start, const omk_event *end, double *seconds)

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/object.h"
+#include "runtime/failures.h"
 #include "runtime/trace.h"
 
 _Thread_local uint64_t work_given;
@@ -50,6 +51,7 @@ static void destroy_queue(void *object)
         }
     pthread_mutex_unlock(&device->lock);
     trace_close_queue(queue);
+    failures_free(device, queue->failures);
     if (queue->state && device->backend->queue_close)
         device->backend->queue_close(queue->state);
     if (queue->keeps_device)
@@ -61,9 +63,10 @@ omk_queue *queue_new(omk_device *device, bool is_default)
     omk_queue *queue = object_new(sizeof *queue, destroy_queue);
     if (!queue)
         return NULL;
-    *queue = (omk_queue){.identity = object_new_identity(), .device = device};
+    *queue = (omk_queue){.identity = object_new_identity(), .device = device, .failures = failures_new()};
     void *state = device->state;
-    if (device->backend->queue_open && device->backend->queue_open(device->state, &state) != OMK_OK) {
+    if (!queue->failures ||
+        (device->backend->queue_open && device->backend->queue_open(device->state, &state) != OMK_OK)) {
         omk_release(queue);
         return NULL;
     }
@@ -114,6 +117,12 @@ omk_status queue_copy(omk_queue *queue, struct place to, struct place from, size
     return status;
 }
 
+omk_status queue_take_faults(omk_queue *queue)
+{
+    const omk_status status = queue_take_failures(queue);
+    return status == OMK_OK ? device_take_fault(queue->device) : status;
+}
+
 omk_status queue_finish(omk_queue *queue)
 {
     const omk_backend *backend = queue->device->backend;
@@ -121,7 +130,7 @@ omk_status queue_finish(omk_queue *queue)
     if (status != OMK_OK)
         return status;
     trace_collect(queue);
-    return device_take_fault(queue->device);
+    return queue_take_faults(queue);
 }
 
 /* A fault on one queue does not excuse the others from finishing. */

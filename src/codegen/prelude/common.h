@@ -27,6 +27,13 @@ OMK_INLINE bool omk_same_float(float a, float b) { return omk_bits_of_float(a) =
         (index) = omk_takes ? omk_place : (index);                                               \
     } while (0)
 
+/* A point fails, unless the code is 0. */
+#ifndef OMK_FAIL
+#define OMK_FAIL(flag, code) \
+    if (code)                \
+    *(flag) = (code)
+#endif
+
 #define OMK_WORD(name) ((omk_index)w->name)
 
 OMK_INLINE omk_index omk_least(omk_index a, omk_index b) { return a < b ? a : b; }

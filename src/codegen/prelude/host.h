@@ -56,6 +56,12 @@ typedef uint64_t omk_count;
  * few. */
 #define OMK_OPEN_LOOP _Pragma("GCC unroll 12")
 
+/* A store under a condition would keep the loop over lanes from being vectorised. So the flag is a local,
+ * which gathers the codes as a maximum. */
+#if OMK_BLOCK > 1
+#define OMK_FAIL(flag, code) (*(flag) = *(flag) > (code) ? *(flag) : (code))
+#endif
+
 #define OMK_ASSERT _Static_assert
 #define OMK_OFFSET __builtin_offsetof
 #define OMK_HAS_TYPE(function, result, parameters) \

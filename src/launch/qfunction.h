@@ -1,0 +1,20 @@
+/* A QFunction runs as an ordinary kernel, its instance, of which it has one for each form of its context. All
+ * of these draft their failures. */
+#ifndef LAUNCH_QFUNCTION_H
+#define LAUNCH_QFUNCTION_H
+
+#include "launch/instance.h"
+
+/* The instance for a context of the type that the function takes it for, or for none if it uses none. It is
+ * borrowed. Where the type is not known it stands for the others, and is not meant to run. */
+omk_kernel *qfunction_usual_instance(const struct qfunction *self);
+/* As the user sees it, without the failure flags. */
+const struct signature *qfunction_signature(const struct qfunction *self, omk_type real);
+omk_status qfunction_parse_context(const struct qfunction *self, omk_type real, const char *initializer,
+                                   void *bytes);
+/* See instantiate. */
+omk_status qfunction_instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count,
+                                 const omk_arg *args, size_t missing, struct instance *instance);
+void qfunction_free(struct qfunction *self);
+
+#endif
