@@ -103,6 +103,9 @@ static bool read_value(struct call *call, struct argument *argument)
     if (!array)
         return false;
     set_array(argument, array);
+    /* A context that is not made of one kind of number takes any file's bytes. */
+    if (parameter == &call->context && parameter->type == OMK_U8)
+        call->context.type = omk_array_type(array);
     return parameter->role == OMK_WHOLE_ARRAY || add_points(call, argument);
 }
 

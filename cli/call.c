@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "messages.h"
+#include "value.h"
 
 static size_t name_length(const char *word) { return strcspn(word, "="); }
 
@@ -51,21 +52,56 @@ static int check_expression(struct call *call, const struct request *request)
     return EXIT_SUCCESS;
 }
 
-static int parse_points(struct call *call, const struct request *request)
+/* NULL is an empty list. False if it is no list of numbers, or has more than the limit. */
+static bool parse_list(const char *text, int limit, int *count, int64_t *numbers)
 {
-    const char *text = request_option(request, OPTION_POINTS);
     for (const char *at = text; at;) {
         char *end;
         errno = 0;
-        const int64_t extent = strtoll(at, &end, 10);
-        if (end == at || errno != 0 || extent < 0 || (*end != ',' && *end != '\0') ||
-            call->rank == OMK_MAX_RANK)
-            return wrong_usage(request->command, "--points needs up to %d extents, such as 64,64, got '%s'",
-                               OMK_MAX_RANK, text);
-        call->shape[call->rank++] = extent;
+        const int64_t number = strtoll(at, &end, 10);
+        if (end == at || errno != 0 || number < 0 || (*end != ',' && *end != '\0') || *count == limit)
+            return false;
+        numbers[(*count)++] = number;
         at = *end == ',' ? end + 1 : NULL;
     }
-    return EXIT_SUCCESS;
+    return true;
+}
+
+static int parse_points(struct call *call, const struct request *request)
+{
+    const char *text = request_option(request, OPTION_POINTS);
+    return parse_list(text, OMK_MAX_RANK, &call->rank, call->shape)
+               ? EXIT_SUCCESS
+               : wrong_usage(request->command, "--points needs up to %d extents, such as 64,64, got '%s'",
+                             OMK_MAX_RANK, text);
+}
+
+static int parse_sizes(const struct request *request, enum option_id id, const char *name,
+                       struct sizes *sizes)
+{
+    const char *text = request_option(request, id);
+    return parse_list(text, MAX_FIELDS, &sizes->count, sizes->items)
+               ? EXIT_SUCCESS
+               : wrong_usage(request->command, "--%s needs up to %d sizes, such as 5,15, got '%s'", name,
+                             MAX_FIELDS, text);
+}
+
+int request_fields(const struct request *request, struct fields *fields)
+{
+    *fields = (struct fields){0};
+    const int status = parse_sizes(request, OPTION_INPUTS, "inputs", &fields->inputs);
+    return status == EXIT_SUCCESS ? parse_sizes(request, OPTION_OUTPUTS, "outputs", &fields->outputs)
+                                  : status;
+}
+
+omk_kernel *kernel_of_file(const char *file, const char *function, const struct fields *fields,
+                           const char *options)
+{
+    const struct sizes *inputs = &fields->inputs, *outputs = &fields->outputs;
+    return inputs->count + outputs->count == 0
+               ? omk_kernel_from_file(file, function, options)
+               : omk_kernel_from_qfunction(file, function, inputs->count, inputs->items, outputs->count,
+                                           outputs->items, options);
 }
 
 static int check_usage(struct call *call, const struct request *request)
@@ -76,6 +112,8 @@ static int check_usage(struct call *call, const struct request *request)
         status = check_pairs(request->command, operands->items + 1, operands->count - 1, "NAME=VALUE");
     if (status == EXIT_SUCCESS)
         status = check_pairs(request->command, outputs->items, outputs->count, "-o NAME=FILE.npy");
+    if (status == EXIT_SUCCESS)
+        status = request_fields(request, &call->fields);
     return status == EXIT_SUCCESS ? parse_points(call, request) : status;
 }
 
@@ -127,7 +165,7 @@ static bool open_kernel(struct call *call, const struct request *request, const 
     call->queue = omk_default_queue(call->device);
 
     char *options = new_kernel_options(request);
-    call->kernel = call->file ? omk_kernel_from_file(call->file, call->function, options)
+    call->kernel = call->file ? kernel_of_file(call->file, call->function, &call->fields, options)
                               : new_expression(&request->operands, options);
     free(options);
     if (!library_check(call->kernel != NULL, NULL))
@@ -215,6 +253,22 @@ static bool assign_value(struct call *call, const char *word)
     return true;
 }
 
+/* A QFunction's context is an array, unless it is of one struct type and is not given as a file. */
+static void describe_context(struct call *call)
+{
+    static const int64_t stand_in_shape[] = {256};
+    struct argument *argument = &call->arguments[0];
+    const bool is_file = argument->value && value_kind(argument->value) == VALUE_FILE;
+    if (call->fields.inputs.count + call->fields.outputs.count == 0 ||
+        argument->parameter->role != OMK_STRUCT || (argument->parameter->size > 0 && !is_file))
+        return;
+    call->context = *argument->parameter;
+    call->context.role = OMK_WHOLE_ARRAY;
+    call->context.rank = 1;
+    call->context.shape = stand_in_shape;
+    argument->parameter = &call->context;
+}
+
 int call_open(struct call *call, const struct request *request, const char *spec)
 {
     *call = (struct call){.config = request_option(request, OPTION_CONFIG)};
@@ -225,6 +279,8 @@ int call_open(struct call *call, const struct request *request, const char *spec
     bool succeeded = open_kernel(call, request, spec);
     for (int i = 1; i < request->operands.count && succeeded; i++)
         succeeded = assign_value(call, request->operands.items[i]);
+    if (succeeded)
+        describe_context(call);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

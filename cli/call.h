@@ -15,10 +15,22 @@ struct argument {
     void *bytes;
 };
 
+enum { MAX_FIELDS = 16 };
+
+/* Of a QFunction. With none, a function is an ordinary kernel. */
+struct fields {
+    struct sizes {
+        int count;
+        int64_t items[MAX_FIELDS];
+    } inputs, outputs;
+};
+
 struct call {
     char *file; /* NULL for an expression */
     const char *function;
-    const char *config; /* the INI file, or NULL */
+    struct fields fields;
+    omk_parameter context; /* of a QFunction, where an array stands for it */
+    const char *config;    /* the INI file, or NULL */
     omk_device *device;
     omk_queue *queue;
     omk_kernel *kernel;
@@ -32,6 +44,11 @@ struct call {
 };
 
 /* ---- call.c: the kernel, and which words belong to which parameter ---- */
+
+/* Reads --inputs and --outputs. Returns an exit status. */
+int request_fields(const struct request *request, struct fields *fields);
+omk_kernel *kernel_of_file(const char *file, const char *function, const struct fields *fields,
+                           const char *options);
 
 /* Opens the device and the kernel, and gives each parameter its value as text. Returns an exit status; call
  * call_close whatever it is. */

@@ -249,6 +249,7 @@ const struct command check_command = {
         "anything fails or differs; what is absent is no failure.\n\n"
         "Values are as for 'run', and an input with none gets seeded ones. --device and --target may\n"
         "repeat, and replace the usual lists.\n",
-    .options = CALL_OPTIONS | ACCEPTS(OPTION_TARGET) | ACCEPTS(OPTION_PRECISION) | ACCEPTS(OPTION_TOLERANCE),
+    .options = CALL_OPTIONS | QFUNCTION_OPTIONS | ACCEPTS(OPTION_TARGET) | ACCEPTS(OPTION_PRECISION) |
+               ACCEPTS(OPTION_TOLERANCE),
     .run = check,
 };

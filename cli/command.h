@@ -13,6 +13,8 @@ enum option_id {
     OPTION_INCLUDE,
     OPTION_MATH,
     OPTION_POINTS,
+    OPTION_INPUTS,
+    OPTION_OUTPUTS,
     OPTION_PRECISION,
     OPTION_TOLERANCE,
     OPTION_OUTPUT,
@@ -27,6 +29,7 @@ enum option_id {
 #define CALL_OPTIONS                                                                                      \
     (ACCEPTS(OPTION_DEVICE) | ACCEPTS(OPTION_CONFIG) | ACCEPTS(OPTION_DEFINE) | ACCEPTS(OPTION_INCLUDE) | \
      ACCEPTS(OPTION_MATH) | ACCEPTS(OPTION_POINTS))
+#define QFUNCTION_OPTIONS (ACCEPTS(OPTION_INPUTS) | ACCEPTS(OPTION_OUTPUTS))
 
 struct words {
     int count;

@@ -70,6 +70,6 @@ const struct command explain_command = {
             "The function is compiled, but never called.\n\n"
             "Values are as for 'run'. An input with no value gets a stand-in: an array with an element\n"
             "for each point, or a zeroed struct.\n",
-    .options = CALL_OPTIONS | ACCEPTS(OPTION_TARGET) | ACCEPTS(OPTION_SOURCE),
+    .options = CALL_OPTIONS | QFUNCTION_OPTIONS | ACCEPTS(OPTION_TARGET) | ACCEPTS(OPTION_SOURCE),
     .run = explain,
 };

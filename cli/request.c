@@ -21,6 +21,8 @@ static const struct option_row {
     [OPTION_INCLUDE] = {"include", 'I', "DIR", "search this folder for included files"},
     [OPTION_MATH] = {"math", 0, "default|exact|fast", "how closely arithmetic follows plain C"},
     [OPTION_POINTS] = {"points", 0, "N[,N]...", "a shape of points, broadcast with the inputs"},
+    [OPTION_INPUTS] = {"inputs", 0, "SIZE[,SIZE]...", "for a QFunction: the sizes of in0, in1 and so on"},
+    [OPTION_OUTPUTS] = {"outputs", 0, "SIZE[,SIZE]...", "for a QFunction: the sizes of out0, out1 and so on"},
     [OPTION_PRECISION] = {"precision", 0, "double|single", "what omk_real_t is on every device"},
     [OPTION_TOLERANCE] = {"tolerance", 0, "SHARE", "the difference allowed, over an output's largest value"},
     [OPTION_OUTPUT] = {"output", 'o', "NAME=FILE.npy", "save an output instead of printing it"},

@@ -108,8 +108,10 @@ const struct command run_command = {
             "  '{1, 0, 0}'            a small array\n"
             "  '{1.4, .law = POWER}'  a struct, as a C initializer\n"
             "  index:0                the point's index along a point axis\n\n"
+            "With --inputs and --outputs the function is a QFunction of libCEED's, whose parameters are\n"
+            "ctx, in0, in1, ..., out0, out1, ...\n\n"
             "A return value is the output named 'result'. An output that no -o names is printed.\n"
             "Input files are never changed, and after a failure neither are output files.\n",
-    .options = CALL_OPTIONS | ACCEPTS(OPTION_OUTPUT),
+    .options = CALL_OPTIONS | QFUNCTION_OPTIONS | ACCEPTS(OPTION_OUTPUT),
     .run = run,
 };

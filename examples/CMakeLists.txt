@@ -3,6 +3,10 @@ foreach(example first arrays)
   target_link_libraries(${example} PRIVATE omnikern::omnikern)
 endforeach()
 
+add_executable(qfunction qfunction/main.c)
+target_include_directories(qfunction PRIVATE ${PROJECT_SOURCE_DIR}/include/omnikern/libceed)
+target_link_libraries(qfunction PRIVATE omnikern::omnikern)
+
 # The text of the kernels is built into the programs, so they run from any folder.
 set(solver_sources euler/solver.c)
 omnikern_embed(solver_sources source euler/scheme.c euler/shear_layer.c)

@@ -17,7 +17,7 @@ static void print_words_type(struct printer *printer, size_t size)
 }
 
 static void print_head(struct printer *printer, const char *function, const struct qfunction_facts *facts,
-                       const struct fields *fields, struct context_form context)
+                       const struct field_sizes *fields, struct context_form context)
 {
     struct text list = {0};
     if (facts->can_fail)
@@ -42,7 +42,7 @@ static void print_head(struct printer *printer, const char *function, const stru
 }
 
 /* The lists are as long as libCEED's, since a function may fetch a field that it then does not use. */
-static void print_field_lists(struct printer *printer, const struct fields *fields)
+static void print_field_lists(struct printer *printer, const struct field_sizes *fields)
 {
     for (int side = 0; side < 2; side++) {
         struct code list = {""};
@@ -114,7 +114,7 @@ static void print_call_on_array(struct printer *printer, const char *function,
 }
 
 /* A function that fails may return before it has written them. */
-static void print_failed_outputs(struct printer *printer, const struct fields *fields)
+static void print_failed_outputs(struct printer *printer, const struct field_sizes *fields)
 {
     for (int i = 0; i < fields->counts[1]; i++)
         print_line(printer,
@@ -122,8 +122,8 @@ static void print_failed_outputs(struct printer *printer, const struct fields *f
                    fields->sizes[1][i], i);
 }
 
-void print_qfunction(const char *function, const struct qfunction_facts *facts, const struct fields *fields,
-                     struct context_form context, struct text *out)
+void print_qfunction(const char *function, const struct qfunction_facts *facts,
+                     const struct field_sizes *fields, struct context_form context, struct text *out)
 {
     struct printer printer = {.out = out};
     print_location(&printer, "<qfunction>", 1);

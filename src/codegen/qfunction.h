@@ -24,7 +24,7 @@ struct context_form {
     size_t size;   /* in bytes, of words or an array */
 };
 
-struct fields {
+struct field_sizes {
     int counts[2]; /* of the inputs, and of the outputs */
     int64_t sizes[2][MAX_FIELDS];
 };
@@ -39,7 +39,7 @@ static inline bool is_guarded(const struct qfunction_facts *facts, struct contex
 
 /* Appends the point function to the QFunction's text. Its parameters are a failure flag if it can fail,
  * another if its context is guarded, the context if that is passed, the inputs, and the outputs. */
-void print_qfunction(const char *function, const struct qfunction_facts *facts, const struct fields *fields,
-                     struct context_form context, struct text *out);
+void print_qfunction(const char *function, const struct qfunction_facts *facts,
+                     const struct field_sizes *fields, struct context_form context, struct text *out);
 
 #endif

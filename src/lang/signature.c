@@ -76,6 +76,9 @@ static const struct c_type *read_element(const struct subject *subject)
     }
     if (type->kind == C_FUNCTION)
         refuse(subject, "a function cannot be passed; call it by name, or choose one with an enum");
+    if (type->kind == C_VOID && strcmp(parameter->public.name, "ctx") == 0)
+        refuse(subject, "void has no values; a QFunction needs the sizes of its fields, from "
+                        "omk_kernel_from_qfunction or from --inputs and --outputs");
     if (type->kind == C_VOID)
         refuse(subject, "void has no values; name the type of the elements, such as double");
     const struct fault *fault = c_type_fault(subject->arena, type, subject->where);

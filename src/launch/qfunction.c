@@ -6,7 +6,6 @@
 
 #include "array/array.h"
 #include "base/error.h"
-#include "codegen/qfunction.h"
 #include "launch/argument.h"
 
 struct formed_kernel {
@@ -19,7 +18,7 @@ struct formed_kernel {
 struct qfunction {
     struct arena arena;
     struct qfunction_facts facts[2];
-    struct fields fields;
+    struct field_sizes fields;
     struct text text, failure_text, guard_text;
 
     omk_kernel *usual;
@@ -94,7 +93,7 @@ static omk_kernel *find_kernel(const omk_kernel *owner, struct context_form cont
 
 /* ---- The kernel ---- */
 
-static omk_status take_fields(struct fields *fields, int side, int count, const int64_t *sizes)
+static omk_status take_fields(struct field_sizes *fields, int side, int count, const int64_t *sizes)
 {
     if (count < 0 || count > MAX_FIELDS)
         return failure(OMK_INVALID, "a QFunction has from 0 to %d %ss, got %d", MAX_FIELDS, sides[side],
@@ -172,7 +171,7 @@ static omk_status make_usual_instance(omk_kernel *kernel)
     return OMK_OK;
 }
 
-static omk_status set_up(omk_kernel *kernel, const struct fields *fields)
+static omk_status set_up(omk_kernel *kernel, const struct field_sizes *fields)
 {
     kernel->qfunction = calloc(1, sizeof *kernel->qfunction);
     if (!kernel->qfunction)
@@ -182,23 +181,27 @@ static omk_status set_up(omk_kernel *kernel, const struct fields *fields)
     return status == OMK_OK ? make_usual_instance(kernel) : status;
 }
 
+omk_kernel *qfunction_kernel_new(const struct source_request *request, const char *function,
+                                 const struct field_sizes *fields, const char *options)
+{
+    omk_kernel *kernel = kernel_with_source(request, function, options);
+    if (kernel && set_up(kernel, fields) != OMK_OK)
+        return omk_release(kernel), NULL;
+    return kernel;
+}
+
 omk_kernel *omk_kernel_from_qfunction(const char *path, const char *function, int inputs,
                                       const int64_t *input_sizes, int outputs, const int64_t *output_sizes,
                                       const char *options)
 {
     if (!path || !function)
         return report(__func__, failure(OMK_INVALID, "needs a path and a function's name, got NULL")), NULL;
-    struct fields fields;
+    struct field_sizes fields;
     if (take_fields(&fields, 0, inputs, input_sizes) != OMK_OK ||
         take_fields(&fields, 1, outputs, output_sizes) != OMK_OK)
         return report(__func__, OMK_INVALID), NULL;
-    omk_kernel *kernel =
-        kernel_with_source(&(struct source_request){.path = path, .includes_ceed = true}, function, options);
-    if (kernel && set_up(kernel, &fields) != OMK_OK) {
-        omk_release(kernel);
-        kernel = NULL;
-    }
-    return report_object(NULL, kernel);
+    const struct source_request request = {.path = path, .includes_ceed = true};
+    return report_object(NULL, qfunction_kernel_new(&request, function, &fields, options));
 }
 
 void qfunction_free(struct qfunction *self)
@@ -217,6 +220,7 @@ void qfunction_free(struct qfunction *self)
     free(self);
 }
 
+const struct field_sizes *qfunction_fields(const struct qfunction *self) { return &self->fields; }
 omk_kernel *qfunction_usual_instance(const struct qfunction *self) { return self->usual; }
 
 const struct signature *qfunction_signature(const struct qfunction *self, omk_type real)

@@ -3,7 +3,13 @@
 #ifndef LAUNCH_QFUNCTION_H
 #define LAUNCH_QFUNCTION_H
 
+#include "codegen/qfunction.h"
 #include "launch/instance.h"
+
+/* The request and the options are as for kernel_with_source. The sizes have been checked. */
+omk_kernel *qfunction_kernel_new(const struct source_request *request, const char *function,
+                                 const struct field_sizes *fields, const char *options);
+const struct field_sizes *qfunction_fields(const struct qfunction *self);
 
 /* The instance for a context of the type that the function takes it for, or for none if it uses none. It is
  * borrowed. Where the type is not known it stands for the others, and is not meant to run. */

@@ -27,6 +27,12 @@ def test_arrays_damps_a_sine_wave_as_its_scheme_must(tmp_path):
     assert (result.returncode, result.stdout) == (0, f"peak {peak:.4g}\nerror {error:.4g}\n"), result.stderr
 
 
+def test_qfunction_and_point_function_give_the_same_flux(tmp_path):
+    result = run(tmp_path, "qfunction", Path(__file__).resolve().parents[2] / "examples/qfunction")
+    flux = "[[-2,-4,-6],[-24,-30,-36]]"  # conductivities of 2 and 6
+    assert "".join(result.stdout.split()) == f"QFunction{flux}pointfunction{flux}", result.stderr
+
+
 @pytest.mark.parametrize("device", ["auto", "serial,precision=single"])
 def test_kelvin_helmholtz_writes_a_picture_of_the_size_asked(tmp_path, device):
     options = ["--device", device, "--size", "48", "--time", "0.5", "--output", "a b.png"]
