@@ -137,6 +137,7 @@ static char *new_kernel_options(const struct request *request)
     FILE *stream = allocated(open_memstream(&options, &length));
     print_quoted_options(stream, "define", &request->options[OPTION_DEFINE]);
     print_quoted_options(stream, "include", &request->options[OPTION_INCLUDE]);
+    print_quoted_options(stream, "special", &request->options[OPTION_SPECIAL]);
     print_quoted_options(stream, "math", &request->options[OPTION_MATH]);
     const bool complete = !ferror(stream);
     return allocated(fclose(stream) == 0 && complete ? options : NULL);

@@ -12,6 +12,7 @@ enum option_id {
     OPTION_DEFINE,
     OPTION_INCLUDE,
     OPTION_MATH,
+    OPTION_SPECIAL,
     OPTION_POINTS,
     OPTION_INPUTS,
     OPTION_OUTPUTS,
@@ -28,7 +29,7 @@ enum option_id {
 #define ACCEPTS(id) (1U << (id))
 #define CALL_OPTIONS                                                                                      \
     (ACCEPTS(OPTION_DEVICE) | ACCEPTS(OPTION_CONFIG) | ACCEPTS(OPTION_DEFINE) | ACCEPTS(OPTION_INCLUDE) | \
-     ACCEPTS(OPTION_MATH) | ACCEPTS(OPTION_POINTS))
+     ACCEPTS(OPTION_MATH) | ACCEPTS(OPTION_SPECIAL) | ACCEPTS(OPTION_POINTS))
 #define QFUNCTION_OPTIONS (ACCEPTS(OPTION_INPUTS) | ACCEPTS(OPTION_OUTPUTS))
 
 struct words {
@@ -57,7 +58,7 @@ struct command {
 };
 
 extern const struct command bench_command, cache_command, check_command, devices_command, eval_command,
-    explain_command, run_command;
+    explain_command, resources_command, run_command;
 
 /* Reads the command's options, then runs it or prints its help. argv[0] is the command's name. */
 int command_invoke(const struct command *command, int argc, char **argv);

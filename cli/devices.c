@@ -6,6 +6,7 @@
 
 #include "command.h"
 #include "inventory.h"
+#include "json.h"
 #include "messages.h"
 
 enum { THREADS, TILE_WIDTH, ALIGNMENT, MEMORY, PRECISION, FP64, PROPERTY_COUNT };
@@ -43,20 +44,6 @@ static int find_same(const struct facts *wanted, int count, const struct facts *
             found = i;
     return found;
 }
-
-static void print_json_member(const char *key, const char *string)
-{
-    printf("\"%s\": \"", key);
-    for (const unsigned char *c = (const unsigned char *)string; *c; c++) {
-        if (*c < ' ' || *c > '~')
-            printf("\\u%04x", *c);
-        else
-            printf("%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
-    }
-    fputs("\", ", stdout);
-}
-
-static const char *json_bool(bool value) { return value ? "true" : "false"; }
 
 static void print_json(const struct inventory *inventory, const struct facts *all, int automatic)
 {

@@ -20,6 +20,7 @@ static const struct option_row {
     [OPTION_DEFINE] = {"define", 'D', "NAME[=VALUE]", "define a macro"},
     [OPTION_INCLUDE] = {"include", 'I', "DIR", "search this folder for included files"},
     [OPTION_MATH] = {"math", 0, "default|exact|fast", "how closely arithmetic follows plain C"},
+    [OPTION_SPECIAL] = {"special", 0, "BACKEND:FILE[:FUNCTION]", "a special source for one back end"},
     [OPTION_POINTS] = {"points", 0, "N[,N]...", "a shape of points, broadcast with the inputs"},
     [OPTION_INPUTS] = {"inputs", 0, "SIZE[,SIZE]...", "for a QFunction: the sizes of in0, in1 and so on"},
     [OPTION_OUTPUTS] = {"outputs", 0, "SIZE[,SIZE]...", "for a QFunction: the sizes of out0, out1 and so on"},

@@ -80,8 +80,8 @@ void omk_on_log(omk_log_level level, omk_log_handler *handler, void *user);
 void *omk_retain(void *object);
 void omk_release(void *object);
 
-/* Describes the options of "array", "like", "kernel", "explain", "operator", "graph", "describe" or a back
- * end, given by name. */
+/* Describes the options of "array", "like", "kernel", "module", "explain", "operator", "graph", "describe" or
+ * a back end, given by name. */
 char *omk_options_help(const char *subject);
 
 /* ---- Back ends and devices ---- */
@@ -265,8 +265,9 @@ char *omk_array_format(omk_queue *queue, omk_array *array);
 /* ---- Kernels ---- */
 
 /* Kernels belong to no device, and hold the text of their source and its includes. A device compiles one at
- * its first launch. Options: define=NAME[=VALUE] and include=DIR (both may repeat), math=default|exact|fast.
- */
+ * its first launch. Options: define=NAME[=VALUE] and include=DIR (both may repeat), math=default|exact|fast,
+ * and special=BACKEND:FILE, :FUNCTION or :FILE:FUNCTION, for a function with the same parameters that takes
+ * this one's place on cpu, cuda, hip or opencl. */
 omk_kernel *omk_kernel_from_file(const char *path, const char *function, const char *options);
 omk_kernel *omk_kernel_from_source(const char *source, const char *function, const char *options);
 /* A kernel such as ("x, y", "sin(x)*y + 1"), with NumPy's operators, types and values. It is launched with an
@@ -476,6 +477,7 @@ omk_status omk_cache_clear(void);
 
 #include <omnikern/blas.h>
 #include <omnikern/bundle.h>
+#include <omnikern/foreign.h>
 #include <omnikern/interop.h>
 #include <omnikern/lists.h>
 #include <omnikern/profile.h>

@@ -67,6 +67,17 @@ struct dispatch {
     const int64_t *shape;
 };
 
+/* Code from another compiler. The words of its dispatch are the grid, in blocks from x to z, and then each
+ * parameter's bytes. Nothing else of that dispatch counts. */
+enum { GRID_RANK = 3 };
+struct foreign_code {
+    const void *bytes; /* they say where they end */
+    const char *entry;
+    unsigned block[GRID_RANK], shared_bytes;
+    int parameter_count;
+    size_t places[OMK_MAX_ARGUMENTS]; /* the word at which each parameter starts */
+};
+
 /* One launch of a sequence. It comes after the steps before the last one that `waits`, counting itself, and
  * may run beside the others. */
 struct sequence_step {
@@ -145,6 +156,8 @@ struct omk_backend {
     const struct host_access *host; /* optional */
     const struct blas_calls *blas;  /* optional; see blas.h */
 
+    /* Optional: `load` for foreign code. */
+    omk_status (*load_foreign)(void *device, const struct foreign_code *code, void **program);
     /* Optional: a copy between two devices of this back end. The queue is on one, and the other is idle. */
     omk_status (*copy_peer)(void *queue, void *to_device, struct place to, void *from_device,
                             struct place from, size_t size);

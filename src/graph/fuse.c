@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "graph/merge.h"
 #include "graph/schedule.h"
+#include "launch/special.h"
 
 enum { MAX_CALLS = 20, MAX_HOST_COMPONENTS = 96 };
 
@@ -207,7 +208,12 @@ static struct merged_kernel *find_merged(omk_graph *graph, const struct wiring *
     struct merged_kernel **place = text_status(&merged->key) == OMK_OK ? list_add(&graph->merged) : NULL;
     if (!place)
         return merged_kernel_free(merged), NULL;
-    merged->kernel = merge_kernels((size_t)wiring->call_count, wiring->calls, (size_t)wiring->wire_count,
+    struct wired_call calls[MAX_CALLS];
+    for (int i = 0; i < wiring->call_count; i++) {
+        calls[i] = wiring->calls[i];
+        calls[i].kernel = kernel_for_target(calls[i].kernel, &graph->device->info.target);
+    }
+    merged->kernel = merge_kernels((size_t)wiring->call_count, calls, (size_t)wiring->wire_count,
                                    wiring->wires, graph->device->real, wiring->math);
     if (!merged->kernel)
         refuse(merged);

@@ -4,6 +4,7 @@
 #include "array/result.h"
 #include "base/error.h"
 #include "graph/graph.h"
+#include "launch/foreign.h"
 #include "linalg/operator.h"
 
 static const struct {
@@ -13,7 +14,7 @@ static const struct {
     {"array", array_options, NULL},       {"like", array_options, like_options},
     {"kernel", kernel_options, NULL},     {"explain", explain_options, NULL},
     {"operator", operator_options, NULL}, {"graph", graph_options, NULL},
-    {"describe", describe_options, NULL},
+    {"describe", describe_options, NULL}, {"module", module_options, NULL},
 };
 
 static omk_status find_options(const char *subject, struct options *options)
@@ -25,9 +26,10 @@ static omk_status find_options(const char *subject, struct options *options)
         }
     const omk_backend *backend = backend_find(subject);
     if (!backend)
-        return failure(OMK_INVALID,
-                       "needs array, like, kernel, explain, operator, graph, describe or a back end: %s",
-                       error_draft());
+        return failure(
+            OMK_INVALID,
+            "needs array, like, kernel, module, explain, operator, graph, describe or a back end: %s",
+            error_draft());
     *options = device_options(backend);
     return OMK_OK;
 }

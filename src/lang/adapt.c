@@ -74,7 +74,6 @@ static const struct {
     {ALL, "__int128 __int128_t __uint128_t", "128-bit integers", "use two uint64_t"},
     {ALL, "__float128 _Float128", "128-bit reals", "use double"},
     {ALL, "_Atomic _Thread_local __thread", "atomic or thread-local variables", "use a local or a parameter"},
-    {ALL, "asm __asm__", "assembly", "write it in C"},
     {CPP, "_Generic", "_Generic", "call the function for the type by its name"},
 };
 
@@ -99,6 +98,16 @@ static void adapt_include(struct adapter *adapter, const struct token *hash, con
     put_instead(adapter, hash, end, "");
 }
 
+/* A special source is written for this dialect, and may use its vector types and its assembly. */
+static bool is_special(const struct adapter *adapter)
+{
+    static const char *const macros[] = {[DIALECT_CUDA] = "OMK_SPECIAL_CUDA",
+                                         [DIALECT_HIP] = "OMK_SPECIAL_HIP",
+                                         [DIALECT_OPENCL] = "OMK_SPECIAL_OPENCL"};
+    const struct token macro = token_word(macros[adapter->dialect]);
+    return dictionary_find(&adapter->defined, &macro);
+}
+
 /* Such as float3. */
 static bool is_vector_type(const struct token *token)
 {
@@ -117,7 +126,7 @@ static bool is_reserved(const struct adapter *adapter, const struct token *word)
             return !reserved_names[i].only_as_macro ||
                    (dictionary_find(&adapter->defined, word) &&
                     !(token_is_one_of(word, "bool true false") && includes(adapter, "stdbool")));
-    return is_vector_type(word);
+    return is_vector_type(word) && !is_special(adapter);
 }
 
 static void respell(struct adapter *adapter, const struct token *word)
@@ -266,7 +275,10 @@ static void adapt_token(struct adapter *adapter, const struct item *item, const 
         if (applies(adapter, refused_words[i].dialects) && token_is_one_of(token, refused_words[i].words) &&
             !dictionary_find(&adapter->defined, token))
             refuse(adapter, token, refused_words[i].problem, refused_words[i].advice);
-    if (is_long_double_constant(token))
+    if (token_is_one_of(token, "asm __asm__") && !dictionary_find(&adapter->defined, token) &&
+        !is_special(adapter))
+        refuse(adapter, token, "assembly", "write it in C, or in a special source");
+    else if (is_long_double_constant(token))
         refuse(adapter, token, "a long double constant", "drop the L");
     else if (token_is(token, "long"))
         adapt_long(adapter, token);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "launch/foreign.h"
 #include "launch/group.h"
 
 void draft_argument_failure(const struct call *call, int index, const char *format, ...)
@@ -274,6 +275,8 @@ omk_status bind_arguments(struct call *call, size_t count)
         status = bind_argument(call, i);
     if (status == OMK_OK)
         status = find_points(call);
+    if (status == OMK_OK && call->kernel->foreign)
+        return foreign_check(call);
     if (status == OMK_OK && call_group(call)->rank > 0)
         return check_group_launch(call);
     for (int i = 0; i < call->count && status == OMK_OK; i++)

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "launch/foreign.h"
 #include "launch/group.h"
 #include "launch/instance.h"
 #include "launch/launch.h"
@@ -144,6 +145,9 @@ static omk_status describe_compilation(const struct call *call, const omk_backen
 static omk_status explain(const struct call *call, const omk_backend *backend, bool wants_source,
                           struct text *text)
 {
+    if (call->kernel->foreign)
+        return wants_source ? failure(OMK_INVALID, "it comes from a module, and has no source")
+                            : foreign_describe(call, text);
     if (wants_source)
         return call_source(call, text);
     struct text source = {0};

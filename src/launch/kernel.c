@@ -5,15 +5,19 @@
 
 #include "base/error.h"
 #include "base/object.h"
+#include "launch/foreign.h"
 #include "launch/qfunction.h"
 #include "launch/recipe.h"
+#include "launch/special.h"
 #include "runtime/program.h"
 
-enum { SOURCE_OPTION_COUNT = 2 }; /* these come first, and an expression has none of them */
+enum { SOURCE_OPTION_COUNT = 3 }; /* these come first, and an expression has none of them */
 
 const struct option kernel_options[] = {
     {"define", OPTION_TEXT, "NAME[=VALUE]", NULL, "a macro; may repeat"},
     {"include", OPTION_TEXT, "DIR", NULL, "a folder to search for includes; may repeat"},
+    {"special", OPTION_TEXT, "BACKEND:FILE[:FUNCTION]", NULL,
+     "a function with the same parameters for cpu, cuda, hip or opencl; once for each"},
     {"math", OPTION_CHOICE, "default|exact|fast", "default",
      "vector math within 4 ulp; the bits of plain C; or no care for NaN, infinities and order"},
     {0},
@@ -31,6 +35,9 @@ static void destroy_kernel(void *object)
     expression_kernel_free(kernel->expression);
     qfunction_free(kernel->qfunction);
     omk_release(kernel->matrix);
+    foreign_free(kernel->foreign);
+    for (int dialect = 0; dialect < DIALECT_COUNT; dialect++)
+        omk_release(kernel->specials[dialect]);
     source_free(kernel->source);
     text_free(&kernel->function);
     text_free(&kernel->label);
@@ -111,6 +118,8 @@ static omk_status set_up(omk_kernel *kernel, const struct source_request *reques
     if (status == OMK_OK)
         status = read_source(kernel, *request, &options);
     kernel->math = (enum math_mode)options_number(&options, "math");
+    if (status == OMK_OK && options_text(&options, "special"))
+        status = specials_read(kernel, request, &options);
     options_free(&options);
     return status;
 }

@@ -10,6 +10,8 @@
 
 struct history;
 
+enum { DIALECT_COUNT = DIALECT_OPENCL + 1 };
+
 struct omk_kernel {
     uint64_t identity;
     struct text function, label; /* the label is "file:function" */
@@ -18,7 +20,9 @@ struct omk_kernel {
     bool runs_in_order; /* on the host its points see each other's writes, so one thread takes them all */
     struct expression_kernel *expression; /* or NULL; see instance.h */
     struct qfunction *qfunction;          /* or NULL; see qfunction.h */
-    struct matrix *matrix; /* counted; NULL unless it multiplies by one, and then has code of its own */
+    struct matrix *matrix;   /* counted; NULL unless it multiplies by one, and then has code of its own */
+    struct foreign *foreign; /* NULL unless another compiler made its code; see foreign.h */
+    omk_kernel *specials[DIALECT_COUNT]; /* owned, or NULL; see special.h */
     int hidden_count, hidden_end; /* of the run of an instance's parameters that the user did not give */
 
     /* One reading for each meaning of omk_real_t, made when first needed. */

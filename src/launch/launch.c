@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "launch/instance.h"
+#include "launch/special.h"
 
 static enum baking baking_of(const struct parameter *parameter, const unsigned char *mask)
 {
@@ -41,6 +42,8 @@ static omk_status bake_struct(struct call *call, int index, bool remember)
 static omk_status take_values(struct call *call, bool remember)
 {
     static const uint64_t all_bytes = UINT64_MAX;
+    if (call->kernel->foreign)
+        return OMK_OK;
     omk_status status = OMK_OK;
     for (int i = 0; i < call->count && status == OMK_OK; i++) {
         if (call->args[i].kind == ARGUMENT_BYTES) {
@@ -73,13 +76,13 @@ static struct call *call_bind(omk_queue *queue, omk_kernel *kernel, size_t count
     if (!call)
         return (void)out_of_memory(), NULL;
     call->queue = queue;
-    call->kernel = kernel;
     call->args = args;
     call->range = range_among(count, args);
     count -= call->range != NULL;
     call->target = target ? target : &queue->device->info.target;
+    call->kernel = kernel_for_target(kernel, call->target);
     call->tiles = queue->recorder ? queue->recorder->tiles : NULL;
-    const omk_status status = kernel_reading(kernel, queue->device->real, &call->reading);
+    const omk_status status = kernel_reading(call->kernel, queue->device->real, &call->reading);
     if (status != OMK_OK)
         return call_kept(call, status);
     const struct signature *signature = call->loop.signature = call->reading->signature;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "launch/launch.h"
+#include "launch/foreign.h"
 #include "runtime/trace.h"
 
 enum { SET_BITS = 8, WAYS = 4, ALIGNMENT = 64, MAX_KEPT_SIZE = 32 << 10 };
@@ -168,10 +168,18 @@ static void fill_arguments(struct plan *plan, const struct call *call, const str
             plan->buffers[plan->dispatch.buffer_count++] = call->loop.operands[i].map;
 }
 
+static void call_words(const struct call *call, struct words *words)
+{
+    if (call->kernel->foreign)
+        foreign_words(call, words);
+    else
+        loop_words(&call->loop, words);
+}
+
 struct plan *plan_new(const struct call *call, void *program)
 {
     struct words words = {0};
-    loop_words(&call->loop, &words);
+    call_words(call, &words);
     const size_t head = (size_t)round_up(
         (int64_t)(sizeof(struct plan) + (size_t)call->count * sizeof(struct expectation)), ALIGNMENT);
     size_t size = head + words.count * sizeof *words.values;
@@ -182,7 +190,7 @@ struct plan *plan_new(const struct call *call, void *program)
         return (void)out_of_memory(), NULL;
 
     words.values = (int64_t *)((char *)plan + head);
-    loop_words(&call->loop, &words);
+    call_words(call, &words);
     *plan = (struct plan){
         .queue = call->queue->identity,
         .kernel = call->kernel->identity,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "launch/foreign.h"
 #include "launch/launch.h"
 
 static void write_key(const struct call *call, struct text *key)
@@ -73,6 +74,8 @@ static struct program_key key_of(const struct build *build)
 omk_status build_look_up(const struct call *call, struct build *build)
 {
     *build = (struct build){.kernel = call->kernel, .device = call->queue->device};
+    if (call->kernel->foreign)
+        return foreign_program(call, &build->program);
     write_key(call, &build->key);
     const struct program_key key = key_of(build);
     const omk_status status = text_status(&build->key);

@@ -63,6 +63,14 @@ static omk_status keep(const struct program_key *key, void *loaded, void **progr
     return *program ? OMK_OK : out_of_memory();
 }
 
+omk_status program_load_foreign(const struct program_key *key, const struct foreign_code *code,
+                                void **program)
+{
+    void *loaded = NULL;
+    const omk_status status = key->device->backend->load_foreign(key->device->state, code, &loaded);
+    return status == OMK_OK ? keep(key, loaded, program) : status;
+}
+
 /* ---- Compiling ---- */
 
 struct omk_compilation {

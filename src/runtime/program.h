@@ -25,6 +25,10 @@ omk_status program_build(const struct program_key *key, const struct compilation
 omk_status program_from_bundle(const struct program_key *key, const char *name, const char *label,
                                void **program);
 
+/* The device's back end must take foreign code. */
+omk_status program_load_foreign(const struct program_key *key, const struct foreign_code *code,
+                                void **program);
+
 /* Whether this thread's compilations for the device are shared with other processes. Another thread's would
  * not be. */
 bool device_shares_compiling(const omk_device *device);

@@ -217,6 +217,7 @@ static omk_status open_target(enum vendor vendor, const char *architecture, stru
                                                  .copy = gpu_copy,                                          \
                                                  .compile = gpu_compile,                                    \
                                                  .load = gpu_load,                                          \
+                                                 .load_foreign = gpu_load_foreign,                          \
                                                  .unload = gpu_unload,                                      \
                                                  .launch = gpu_launch,                                      \
                                                  .queue_open = gpu_queue_open,                              \

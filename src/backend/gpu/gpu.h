@@ -98,13 +98,14 @@ size_t bytes_before_edge(enum vendor vendor, const void *address, size_t size);
 
 /* program.c */
 omk_status gpu_load(void *device, const void *code, size_t size, void **loaded);
+omk_status gpu_load_foreign(void *device, const struct foreign_code *code, void **loaded);
 void gpu_unload(void *device, void *program);
 omk_status gpu_launch(void *state, void *program, const struct dispatch *dispatch);
 /* A dispatch as the driver takes it. The arguments point into the dispatch's buffers, and the last to `last`.
  */
 struct kernel_call {
     void *function;
-    unsigned blocks, block_threads;
+    unsigned grid[GRID_RANK], block[GRID_RANK], shared_bytes;
     void *arguments[MAX_BUFFERS + 1];
 };
 void kernel_call_prepare(struct kernel_call *call, const void *loaded, const struct dispatch *dispatch,

@@ -50,15 +50,19 @@ static void describe_node(const struct gpu *gpu, const struct step *step, struct
     struct kernel_call *call = &parameters->call;
     kernel_call_prepare(call, step->program, &step->dispatch, step->words);
     if (is_hip(gpu))
-        parameters->node.hip = (struct hip_kernel_node){.function = call->function,
-                                                        .grid = {call->blocks, 1, 1},
-                                                        .block = {call->block_threads, 1, 1},
-                                                        .arguments = call->arguments};
+        parameters->node.hip =
+            (struct hip_kernel_node){.function = call->function,
+                                     .grid = {call->grid[0], call->grid[1], call->grid[2]},
+                                     .block = {call->block[0], call->block[1], call->block[2]},
+                                     .shared_bytes = call->shared_bytes,
+                                     .arguments = call->arguments};
     else
-        parameters->node.cuda = (struct cuda_kernel_node){.function = call->function,
-                                                          .grid = {call->blocks, 1, 1},
-                                                          .block = {call->block_threads, 1, 1},
-                                                          .arguments = call->arguments};
+        parameters->node.cuda =
+            (struct cuda_kernel_node){.function = call->function,
+                                      .grid = {call->grid[0], call->grid[1], call->grid[2]},
+                                      .block = {call->block[0], call->block[1], call->block[2]},
+                                      .shared_bytes = call->shared_bytes,
+                                      .arguments = call->arguments};
 }
 
 /* HIP runs branches on streams of its own, with events between them, so it gets a chain. */

@@ -228,17 +228,18 @@ static bool run_launch(struct work *work)
     return run_guarded(&module->functions[launch->function % MAX_KERNELS], launch);
 }
 
-static enum outcome check_shape(const struct kernel *kernel, const unsigned shape[6], unsigned shared)
+static enum outcome check_shape(const struct function *function, const unsigned shape[6], unsigned shared)
 {
+    const struct kernel *kernel = &function->kernel;
     static const unsigned limits[6] = {INT32_MAX, 65535, 65535, 1024, 1024, 64};
     for (int i = 0; i < 6; i++)
         if (shape[i] == 0 || shape[i] > limits[i])
             return mistake(BAD_VALUE, "the %s has an extent of %u", i < 3 ? "grid" : "block", shape[i]);
-    if (shape[1] > 1 || shape[2] > 1 || shape[4] > 1 || shape[5] > 1)
-        give_up("launches of several dimensions are not simulated");
+    if (function->cooperation.run_thread && (shape[1] > 1 || shape[2] > 1 || shape[4] > 1 || shape[5] > 1))
+        give_up("barriers and shared memory in launches of several dimensions are not simulated");
     if (!face.has_contexts && (uint64_t)shape[0] * shape[3] > UINT32_MAX)
         return mistake(BAD_VALUE, "HIP takes fewer than 2^32 threads along an axis");
-    if (shape[3] > (unsigned)kernel->max_threads)
+    if (shape[3] * shape[4] * shape[5] > (unsigned)kernel->max_threads)
         return mistake(TOO_MANY_THREADS, "the kernel allows blocks of %d threads", kernel->max_threads);
     return shared > SHARED_LIMIT ? mistake(BAD_VALUE, "too much shared memory") : SUCCESS;
 }
@@ -285,7 +286,7 @@ enum outcome launch_prepare(struct work **work, uintptr_t handle, const unsigned
     struct function *function;
     size_t size = sizeof(struct launch);
     enum outcome outcome = function_find(handle, &function);
-    if (outcome != SUCCESS || (outcome = check_shape(&function->kernel, shape, shared)) != SUCCESS ||
+    if (outcome != SUCCESS || (outcome = check_shape(function, shape, shared)) != SUCCESS ||
         (outcome = check_arguments(function, arguments, &size)) != SUCCESS)
         return outcome;
 

@@ -7,6 +7,7 @@
 #define __shared__ static __attribute__((__used__, __section__("simulated_shared")))
 #define __forceinline__ inline
 #define __launch_bounds__(...)
+#define __maxnreg__(count)
 
 typedef unsigned long size_t;
 struct __simulated_index {
@@ -32,9 +33,9 @@ SIMULATED_VISIBLE inline void (*simulated_barrier)(int);
 
 inline void __simulated_wait(int barrier)
 {
-    const unsigned thread = threadIdx.x;
+    const __simulated_index thread = threadIdx;
     simulated_barrier(barrier);
-    threadIdx.x = thread;
+    threadIdx = thread;
 }
 #define __syncthreads() __simulated_wait(__COUNTER__ + 1)
 
@@ -140,19 +141,28 @@ template <class... P> inline void __simulated_describe(void (*)(P...), int *size
     ((*sizes++ = sizeof(P), *is_pointer++ = __simulated_is_pointer<P>), ...);
 }
 
+/* Blocks and threads are numbered with x fastest. */
+__attribute__((__always_inline__)) inline __simulated_index __simulated_place(unsigned number,
+                                                                              __simulated_index shape)
+{
+    if (number < shape.x)
+        return {number, 0, 0};
+    return {number % shape.x, number / shape.x % shape.y, number / shape.x / shape.y};
+}
+
 template <int... I, class... P>
 __attribute__((__always_inline__)) inline void __simulated_call(void (*kernel)(P...), void **arguments,
                                                                 unsigned block, unsigned thread)
 {
-    blockIdx.x = block;
-    threadIdx.x = thread;
+    blockIdx = __simulated_place(block, gridDim);
+    threadIdx = __simulated_place(thread, blockDim);
     kernel(*(P *)arguments[I]...);
 }
 
 inline void __simulated_set_shape(const unsigned *shape)
 {
-    gridDim = {shape[0], 1, 1};
-    blockDim = {shape[3], 1, 1};
+    gridDim = {shape[0], shape[1], shape[2]};
+    blockDim = {shape[3], shape[4], shape[5]};
 }
 
 template <int... I, class... P>
@@ -160,10 +170,11 @@ __attribute__((__always_inline__)) inline void __simulated_run(void (*kernel)(P.
                                                                void **arguments, bool backwards)
 {
     __simulated_set_shape(shape);
-    for (unsigned block = 0; block < gridDim.x; block++)
-        for (unsigned thread = 0; thread < blockDim.x; thread++)
-            __simulated_call<I...>(kernel, arguments, backwards ? gridDim.x - 1 - block : block,
-                                   backwards ? blockDim.x - 1 - thread : thread);
+    const unsigned blocks = shape[0] * shape[1] * shape[2], threads = shape[3] * shape[4] * shape[5];
+    for (unsigned block = 0; block < blocks; block++)
+        for (unsigned thread = 0; thread < threads; thread++)
+            __simulated_call<I...>(kernel, arguments, backwards ? blocks - 1 - block : block,
+                                   backwards ? threads - 1 - thread : thread);
 }
 
 #define SIMULATED_EXPORT extern "C" SIMULATED_VISIBLE void

@@ -1,0 +1,12 @@
+/* JSON on standard output. */
+#ifndef CLI_JSON_H
+#define CLI_JSON_H
+
+#include <stdbool.h>
+
+/* Prints the key, the string, and a comma after them. */
+void print_json_member(const char *key, const char *string);
+
+static inline const char *json_bool(bool value) { return value ? "true" : "false"; }
+
+#endif
