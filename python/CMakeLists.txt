@@ -41,3 +41,11 @@ if(TARGET omnikern_mpi)
   add_extension(_mpi extension/mpi.c)
   target_link_libraries(python_mpi PRIVATE omnikern_mpi)
 endif()
+
+# A wheel holds each link as a copy, so the libraries go without their longest names. MPI may be anywhere.
+foreach(target omnikern omnikern_mpi python_mpi)
+  if(SKBUILD AND TARGET ${target})
+    set_property(TARGET ${target} PROPERTY VERSION)
+    set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
+endforeach()

@@ -16,7 +16,8 @@
  *
  *   i, l  int, int64_t            d  double              s  text or bytes, or None for NULL
  *   r, w  a buffer to read, write g  an omk_arg          o  any object
- *   n     a list of int64_t       h  a list of arrays    a  a list of omk_arg
+ *   n     a list of int64_t       a  a list of omk_arg   h, k  a list of arrays, of kernels
+ *   x     a list of bytes or None, as pointers to text
  *   ?     the next handle or list may be None
  *
  * A result is a handle, or one of these:

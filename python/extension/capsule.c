@@ -6,8 +6,9 @@
 
 /* A capsule's name says what it holds, so no handle is ever taken for another kind. */
 static const char *const handle_names[] = {
-    ['A'] = "omk_array",  ['D'] = "omk_device",   ['E'] = "omk_event", ['G'] = "omk_graph",
-    ['K'] = "omk_kernel", ['O'] = "omk_operator", ['Q'] = "omk_queue", ['X'] = "omk_exchange",
+    ['A'] = "omk_array",    ['B'] = "omk_bundle", ['D'] = "omk_device",
+    ['E'] = "omk_event",    ['G'] = "omk_graph",  ['K'] = "omk_kernel",
+    ['O'] = "omk_operator", ['Q'] = "omk_queue",  ['X'] = "omk_exchange",
 };
 static const char argument_name[] = "omk_arg";
 

@@ -1,5 +1,6 @@
 /* omnikern._core: the library's public functions, one for one. */
 #include <omnikern/extend.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core.h"
@@ -52,6 +53,32 @@ static omk_status call_python(void *function)
     Py_XDECREF(result);
     PyGILState_Release(state);
     return has_raised ? omk_fail(OMK_INVALID, "it raised an exception") : OMK_OK;
+}
+
+/* The function gives None if the resource is there, and otherwise the reason. */
+static bool probe_python(char *reason, size_t size, void *function)
+{
+    if (!Py_IsInitialized())
+        return false;
+    const PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *result = PyObject_CallNoArgs(function);
+    const bool is_there = result == Py_None;
+    if (!result)
+        PyErr_WriteUnraisable(function);
+    else if (PyBytes_Check(result))
+        snprintf(reason, size, "%s", PyBytes_AsString(result));
+    Py_XDECREF(result);
+    PyGILState_Release(state);
+    return is_there;
+}
+
+/* Each implementation has two texts: its name and its needs. */
+static int dispatch(const char *algorithm, size_t text_count, const void *texts, const char *resource,
+                    const omk_device *device)
+{
+    _Static_assert(sizeof(omk_implementation) == 2 * sizeof(char *), "an implementation is two texts");
+    return device ? omk_dispatch_for_device(algorithm, text_count / 2, texts, device, NULL)
+                  : omk_dispatch(algorithm, text_count / 2, texts, resource, NULL);
 }
 
 #define FUNCTION DEFINE_RUN

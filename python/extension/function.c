@@ -44,10 +44,16 @@ static bool take_buffer(PyObject *object, int flags, struct value *value, struct
 
 static bool take_item(char letter, PyObject *item, void *list, size_t at)
 {
-    if (letter == 'n')
+    switch (letter) {
+    case 'n':
         return take_integer(item, INT64_MAX, (int64_t *)list + at);
-    return letter == 'h' ? handle_from_python('A', item, (void **)list + at)
-                         : argument_from_python(item, (omk_arg *)list + at);
+    case 'a':
+        return argument_from_python(item, (omk_arg *)list + at);
+    case 'x':
+        return item == Py_None || PyBytes_AsStringAndSize(item, (char **)list + at, NULL) == 0;
+    default:
+        return handle_from_python(letter == 'h' ? 'A' : 'K', item, (void **)list + at);
+    }
 }
 
 /* The items are held in a tuple, since another thread may change a list. */
@@ -86,8 +92,10 @@ static bool take(char letter, PyObject *object, struct value *value, struct hold
         value->pointer = object;
         return true;
     case 'n':
-    case 'h':
     case 'a':
+    case 'h':
+    case 'k':
+    case 'x':
         return take_list(letter, object, value, hold);
     default:
         return handle_from_python(letter, object, &value->pointer);

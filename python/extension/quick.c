@@ -21,6 +21,7 @@ static PyObject *ndarray_type, *argument_attribute;
 /* One launch. Each buffer has a view and a retained handle. */
 struct launch {
     omk_queue *queue;
+    omk_kernel *kernel;
     size_t count, buffer_count;
     omk_arg args[OMK_MAX_ARGUMENTS];
     Py_buffer views[OMK_MAX_ARGUMENTS];
@@ -78,7 +79,14 @@ PyObject *core_forget_loans(PyObject *module, PyObject *unused)
     Py_RETURN_NONE;
 }
 
-static bool take_buffer(struct launch *launch, PyObject *object, omk_arg *arg)
+/* A struct takes an array's bytes, and a whole array must be dense. */
+static bool suits(const omk_parameter *parameter, const Py_buffer *view)
+{
+    return parameter && (parameter->role == OMK_PER_POINT ||
+                         (parameter->role == OMK_WHOLE_ARRAY && PyBuffer_IsContiguous(view, 'C')));
+}
+
+static bool take_buffer(struct launch *launch, PyObject *object, size_t index)
 {
     Py_buffer *view = &launch->views[launch->buffer_count];
     if (PyObject_GetBuffer(object, view, PyBUF_RECORDS_RO) != 0) {
@@ -86,10 +94,11 @@ static bool take_buffer(struct launch *launch, PyObject *object, omk_arg *arg)
         return false;
     }
     struct host_memory memory;
-    omk_array *array =
-        describe_buffer(view, &memory) ? borrow(omk_queue_device(launch->queue), &memory) : NULL;
+    const bool is_usable =
+        suits(omk_kernel_parameter(launch->kernel, NULL, (int)index), view) && describe_buffer(view, &memory);
+    omk_array *array = is_usable ? borrow(omk_queue_device(launch->queue), &memory) : NULL;
     launch->borrowed[launch->buffer_count++] = array;
-    *arg = omk_arg_array(array);
+    launch->args[index] = omk_arg_array(array);
     return array != NULL;
 }
 
@@ -130,7 +139,7 @@ static bool take_arguments(struct launch *launch, PyObject *objects)
     if (!launch->queue || omk_queue_is_recording(launch->queue))
         return false;
     for (size_t i = 0; i < waiting_count; i++)
-        if (!take_buffer(launch, PyTuple_GetItem(objects, (Py_ssize_t)waiting[i]), &launch->args[waiting[i]]))
+        if (!take_buffer(launch, PyTuple_GetItem(objects, (Py_ssize_t)waiting[i]), waiting[i]))
             return false;
     return true;
 }
@@ -144,6 +153,7 @@ PyObject *core_launch_quickly(PyObject *module, PyObject *const *args, Py_ssize_
         Py_RETURN_FALSE;
     struct launch launch;
     launch.queue = handle_in('Q', args[0]);
+    launch.kernel = kernel;
     launch.count = (size_t)PyTuple_Size(args[2]);
     launch.buffer_count = 0;
 

@@ -1,6 +1,6 @@
 """Write a kernel once, as a plain C function of one point, and run it over arrays on CPUs and GPUs."""
 
-from . import _core
+from . import _core, resources
 from ._arguments import Parameter, combine, constant, index, points
 from ._array import Array, Bank
 from ._creation import (
@@ -22,7 +22,7 @@ from ._creation import (
 )
 from ._device import Device, Event, Queue, backends, default_device, devices, set_default_device
 from ._elementwise import assign as copy
-from ._elementwise import clip, fuse, where
+from ._elementwise import clip, where
 from ._errors import (
     CompileError,
     DriverError,
@@ -33,6 +33,7 @@ from ._errors import (
     OutOfMemoryError,
     UnavailableError,
 )
+from ._fuse import fuse
 from ._graph import Graph
 from ._host import from_dlpack
 from ._indexing import indexed_across, pack, unpack
@@ -101,6 +102,7 @@ __all__ = [
     "prefix",
     "profile",
     "reduce",
+    "resources",
     "save",
     "set_default_device",
     "unpack",

@@ -43,7 +43,7 @@ class Parameter:
     @staticmethod
     def of(kernel: _core.Handle, device: Device | None, index: int) -> "Parameter":
         name, declaration, role, access, code, shape, size = _core.parameter(
-            kernel, device and device._handle, index
+            kernel, device._handle if device else None, index
         )
         texts = name.decode(errors="replace"), declaration.decode(errors="replace")
         return Parameter(*texts, ROLES[role], ACCESSES[access], TYPES[code], shape, size)

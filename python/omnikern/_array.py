@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core, _pending
 from ._device import Device, DeviceLike
+from ._errors import Error
 from ._formula import Formula
 from ._pending import Memory
 from ._vocabulary import MEMORIES, TYPES, DType, Shape, ShapeLike, check_instance, integers, option_text
@@ -49,7 +50,17 @@ class Array:
     The result of an operator or a ufunc is at first only a formula, which runs when its value is needed.
     """
 
-    __slots__ = ("__weakref__", "_argument", "_device", "_dtype", "_formula", "_memories", "_queue", "_shape")
+    __slots__ = (
+        "__weakref__",
+        "_argument",
+        "_device",
+        "_dtype",
+        "_failure",
+        "_formula",
+        "_memories",
+        "_queue",
+        "_shape",
+    )
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(self, handle: _core.Handle, device: Device, memories: tuple[Memory, ...] = ()) -> None:
@@ -90,11 +101,19 @@ class Array:
                 _pending.remove(self)
         return self
 
+    def _settle(self) -> None:
+        """A formula that fails must not fail the write that made it run. Its own next use fails."""
+        try:
+            self.evaluate()
+        except Error as failure:
+            self._failure, self._formula = failure.with_traceback(None), None
+            _pending.remove(self)
+
     @property
     def _handle(self) -> _core.Handle:
-        handle = self._argument or self.evaluate()._argument
-        assert handle
-        return handle
+        if handle := self._argument or self.evaluate()._argument:
+            return handle
+        raise self._failure
 
     def _to_write(self) -> _core.Handle:
         """The handle, once no formula needs the old values."""
@@ -102,6 +121,10 @@ class Array:
         if _pending.pending:
             _pending.settle(self._memories)
         return handle
+
+    def _is_exposed(self) -> bool:
+        """Whether others may write it without a word."""
+        return any(memory.outsiders for memory in self._memories)
 
     def _view(self, handle: _core.Handle) -> Array:
         return Array(handle, self._device, self._memories)
@@ -232,7 +255,7 @@ class Array:
 
     def to(self, device: DeviceLike, **options: object) -> Array:
         """This array if it is on that device and no option is given, and otherwise a copy there."""
-        return _creation.asarray(self, device=device, **options)
+        return _creation.asarray(self, None, device=device, **options)
 
     def fill(self, value: Any) -> None:
         _elementwise.assign(self, value)

@@ -1,6 +1,5 @@
 """Operators, ufuncs and assignments. They build formulas, whose types and errors NumPy decides at once."""
 
-import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,12 +15,14 @@ from ._vocabulary import TYPES, DType, Shape, element_type, is_element_type
 
 # NumPy's ufuncs that the library's expressions have, under the same names.
 UFUNCS = frozenset(
-    """add subtract multiply divide floor_divide remainder fmod power negative positive absolute fabs sign square
-    invert bitwise_and bitwise_or bitwise_xor left_shift right_shift less less_equal greater greater_equal equal
-    not_equal logical_and logical_or logical_xor logical_not minimum maximum fmin fmax floor ceil trunc rint sqrt
-    cbrt exp exp2 expm1 log log2 log10 log1p logaddexp hypot copysign nextafter heaviside sin cos tan sinh cosh
-    tanh arcsin arccos arctan arctan2 arcsinh arccosh arctanh radians deg2rad degrees rad2deg isnan isinf isfinite
-    signbit""".split()  # noqa: SIM905
+    """
+    add subtract multiply divide floor_divide remainder fmod power negative positive absolute fabs sign
+    square invert bitwise_and bitwise_or bitwise_xor left_shift right_shift less less_equal greater
+    greater_equal equal not_equal logical_and logical_or logical_xor logical_not minimum maximum fmin fmax
+    floor ceil trunc rint sqrt cbrt exp exp2 expm1 log log2 log10 log1p logaddexp hypot copysign nextafter
+    heaviside sin cos tan sinh cosh tanh arcsin arccos arctan arctan2 arcsinh arccosh arctanh radians
+    deg2rad degrees rad2deg isnan isinf isfinite signbit
+    """.split()  # noqa: SIM905
 )
 # Each function of the expressions, and one of NumPy's whose result has the same type.
 MODELS: dict[str, Callable[..., Any]] = {
@@ -73,7 +74,7 @@ def number_formula(value: Any) -> Formula:
 def array_formula(array: Array, runs_at_once: bool) -> Formula:
     if formula := array._formula:
         return formula
-    if runs_at_once or not any(memory.outsiders for memory in array._memories):
+    if runs_at_once or not array._is_exposed():
         return Formula.of(Input(array._handle, array._memories, False))
     return Formula.of(Input(array.copy()._handle, (), False, array.nbytes))
 
@@ -148,7 +149,7 @@ def assign(out: Array, value: Any) -> None:
         queue._keep(number)
         _core.fill(queue._handle, out._to_write(), int(number) if isinstance(number, bool) else number)
         return
-    is_private = not any(memory.outsiders for memory in out._memories)
+    is_private = not out._is_exposed()
     if type(value) is np.ndarray and value.shape == out.shape and is_private and not queue.is_recording:
         dense = np.require(_host.to_ndarray(value, "value"), out.dtype, ["C", "A"])
         _core.write(queue._handle, out._to_write(), dense)
@@ -271,40 +272,3 @@ def clip(x: Any, min: Any = None, max: Any = None, *, out: Any = None) -> Array:
     )
     result: Array = apply_into(name, (x, *bounds), out)
     return result
-
-
-def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Decorates a function of arrays, so that its expressions read NumPy's arrays in place, with no copy.
-
-    They have all run when it returns, and with only NumPy's arrays as arguments the results are NumPy's. The
-    function must not write to its arguments' memory by any other name.
-    """
-
-    @functools.wraps(function)
-    def fused(*arguments: Any, **keywords: Any) -> Any:
-        given = (*arguments, *keywords.values())
-        device = _host.device_of(*given)
-        trusted = _pending.Memory()  # one for all, since they may overlap
-
-        @functools.cache
-        def trust(key: int) -> Any:
-            value = next(x for x in given if id(x) == key)
-            if not isinstance(value, Array | np.ndarray):
-                return value
-            array = _host.operand(value, device, f"an argument of {function.__name__}")
-            if not any(memory.outsiders for memory in array._memories):
-                return array
-            return Array(array._handle, array.device, (trusted,))
-
-        try:
-            results = function(
-                *(trust(id(x)) for x in arguments), **{k: trust(id(x)) for k, x in keywords.items()}
-            )
-        finally:
-            _pending.expose((trusted,))
-        as_given = np.asarray if not any(isinstance(x, Array) for x in given) else Array.evaluate
-        if isinstance(results, tuple):
-            return tuple(as_given(x) if isinstance(x, Array) else x for x in results)
-        return as_given(results) if isinstance(results, Array) else results
-
-    return fused

@@ -78,8 +78,8 @@ class Formula:
     def run(self, queue: Queue) -> _core.Handle:
         """Its value, in a new array."""
         kernel, arguments = self.prepare(queue)
-        if not self.operands:
-            return _core.convert(queue._handle, arguments[0], None)  # type: ignore[arg-type]
+        if not self.operands and isinstance(arguments[0], _core.Handle):
+            return _core.convert(queue._handle, arguments[0], None)
         return _core.apply(queue._handle, kernel, arguments, 1)[0]
 
     def run_into(self, queue: Queue, out: _core.Handle) -> None:

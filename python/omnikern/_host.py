@@ -98,8 +98,7 @@ def read(array: Array, out: NDArray[Any] | None) -> NDArray[Any]:
                 f"out needs a writeable array of shape {array.shape}, got {state} one of {out.shape}"
             )
     # Memory that others can reach may be out's own.
-    is_shared = any(memory.outsiders for memory in array._memories)
-    suits = out is not None and out.dtype == array.dtype and out.flags.carray and not is_shared
+    suits = out is not None and out.dtype == array.dtype and out.flags.carray and not array._is_exposed()
     values = out if out is not None and suits else np.empty(array.shape, array.dtype)
     _core.read(array.device.current_queue._handle, array._handle, values)
     if out is None or suits:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, _elementwise, _host
+from . import _core, _creation, _elementwise, _host
 from ._array import Array
 from ._device import Device
 from ._errors import InvalidError
@@ -141,30 +141,48 @@ class Selection:
                 f"a mask of shape {item.shape} does not fit shape {shape} from axis {own_axis} on"
             )
 
-    def picked(self) -> Array:
-        """An indexed view with the shape that NumPy's result has."""
+    def entries(self, table: NDArray[Any]) -> Array:
+        """An indexed view, for rows of picks."""
+        others = [axis for axis in range(self.view.ndim) if axis not in self.picks]
+        return self.view.transpose((*self.picks, *others)).indexed(table)
+
+    def table(self) -> tuple[NDArray[Any], Shape]:
+        """A row for each pick, and the shape that the index arrays broadcast to."""
         try:
             indices = np.broadcast_arrays(*self.picks.values())
         except ValueError:
             shapes = " and ".join(str(pick.shape) for pick in self.picks.values())
             raise IndexError(f"index arrays of shapes {shapes} do not broadcast") from None
-        others = [axis for axis in range(self.view.ndim) if axis not in self.picks]
-        entries = self.view.transpose((*self.picks, *others)).indexed(
-            np.stack([x.ravel() for x in indices], 1)
-        )
-        rank = indices[0].ndim
-        shaped = entries.reshape((*indices[0].shape, *entries.shape[1:]), copy=False)
+        return np.stack([index.ravel() for index in indices], 1), indices[0].shape
+
+    def arrange(self, entries: Array, shape: Shape) -> Array:
+        """A view of the entries with the shape that NumPy's result has."""
+        shaped, rank = entries.reshape((*shape, *entries.shape[1:]), copy=False), len(shape)
         before = min(self.picks) if self.picks_are_together else 0
         return shaped.transpose(
             (*range(rank, rank + before), *range(rank), *range(rank + before, shaped.ndim))
         )
+
+    def put_picks(self, value: Any) -> None:
+        """Where an element is picked twice the last value stays, as in NumPy."""
+        table, shape = self.table()
+        places = np.ravel_multi_index(tuple(table.T), [max(self.view.shape[axis], 1) for axis in self.picks])
+        last = len(places) - 1 - np.unique(places[::-1], return_index=True)[1]
+        if len(last) == len(places):
+            _elementwise.assign(self.arrange(self.entries(table), shape), value)
+            return
+        distinct = self.entries(table[last])
+        values = _creation.empty((len(table), *distinct.shape[1:]), distinct.dtype, device=distinct.device)
+        _elementwise.assign(self.arrange(values, shape), value)
+        _elementwise.assign(distinct, values.indexed(last))
 
 
 def get(array: Array, key: Any) -> Array:
     """As in NumPy, one element and the picks of index arrays are copies. They are lazy ones."""
     selection = Selection(array, key)
     if selection.picks:
-        return _elementwise.snapshot(selection.picked())
+        table, shape = selection.table()
+        return _elementwise.snapshot(selection.arrange(selection.entries(table), shape))
     return _elementwise.snapshot(selection.view) if selection.is_element else selection.view
 
 
@@ -174,9 +192,10 @@ def put(array: Array, key: Any, value: Any) -> None:
         _elementwise.assign(array, value)
     elif is_mask and isinstance(value, int | float | np.generic):
         _elementwise.apply_into("where", (key, array.dtype.type(value), array), array)
+    elif (selection := Selection(array, key)).picks:
+        selection.put_picks(value)
     else:
-        selection = Selection(array, key)
-        _elementwise.assign(selection.picked() if selection.picks else selection.view, value)
+        _elementwise.assign(selection.view, value)
 
 
 def pack(buffer: Array, view: Any) -> None:

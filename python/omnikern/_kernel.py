@@ -86,9 +86,8 @@ class Kernel:
     def _place(self, arguments: Sequence[Any], named: dict[str, Any]) -> list[Any]:
         """A value or MISSING for each parameter."""
         if len(arguments) > self._count:
-            raise TypeError(
-                f"{self.name}: takes {self._count} arguments ({', '.join(self._places)}), got {len(arguments)}"
-            )
+            names = ", ".join(self._places)
+            raise TypeError(f"{self.name}: takes {self._count} arguments ({names}), got {len(arguments)}")
         values = [*arguments, *[MISSING] * (self._count - len(arguments))]
         for name, value in named.items():
             place = self._places.get(name, self._places.get("result") if name == "out" else None)
@@ -133,7 +132,7 @@ class Launch:
         return (_core.range(self.range.shape), *given) if self.range else tuple(given)
 
     def make_outputs(self) -> list[Array]:
-        """The library makes outputs that come last. This makes any, from the points of the other arguments."""
+        """The library makes outputs that come last. This makes any, from the other arguments' points."""
         shapes = [self.range.shape] if self.range else []
         for value, (parameter, _) in zip(map(array_in, self.values), self.reading, strict=True):
             if parameter.role == "per-point" and isinstance(value, Array | np.ndarray | list | tuple):

@@ -21,7 +21,7 @@ class Memory:
 
 class Deferred(Protocol):
     def _reads(self, memories: Collection[Memory]) -> bool: ...
-    def evaluate(self) -> object: ...
+    def _settle(self) -> None: ...
 
 
 # By id, since arrays have no hash. It is empty in most programs, which is all that a launch then looks at.
@@ -42,7 +42,7 @@ def settle(memories: Collection[Memory] | None = None, *, spare: object = None) 
     for reference in pending.copy().values():
         array = reference()
         if array is not None and array is not spare and (memories is None or array._reads(memories)):
-            array.evaluate()
+            array._settle()
 
 
 def expose(memories: Collection[Memory]) -> object:

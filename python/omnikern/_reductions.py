@@ -1,6 +1,7 @@
 """Reductions. Their results stay on the device: float(x) or x.item() fetches a number."""
 
 import math
+from collections.abc import Callable
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -10,10 +11,17 @@ from numpy.typing import DTypeLike
 from . import _core, _creation, _elementwise, _host
 from ._array import Array, handle_to_write
 from ._formula import Formula
-from ._vocabulary import DType, Shape, ShapeLike, integers, reduction_code
+from ._vocabulary import MEMORIES, DType, Shape, ShapeLike, integers, reduction_code
 
 # Those that a formula's own kernel can do, and NumPy's function for each.
-FOLDS = {"sum": np.sum, "product": np.prod, "min": np.min, "max": np.max, "any": np.any, "all": np.all}
+FOLDS: dict[str, Callable[..., Any]] = {
+    "sum": np.sum,
+    "product": np.prod,
+    "min": np.min,
+    "max": np.max,
+    "any": np.any,
+    "all": np.all,
+}
 
 
 def read_axes(axis: ShapeLike | None, rank: int) -> Shape:
@@ -46,8 +54,8 @@ def fold(name: str, array: Array, formula: Formula, axes: Shape) -> Array:
 def can_fold(name: str, array: Array, formula: Formula) -> bool:
     """A fold's result is dense and in device memory, so its operands must imply no other kind."""
     arrays = [given.argument for given in formula.inputs.values() if not given.is_number]
-    kinds = {_core.array_memory(handle) for handle in arrays}  # type: ignore[arg-type]
-    return name in FOLDS and array.size > 0 and kinds <= {0, 3}
+    kinds = {MEMORIES[_core.array_memory(handle)] for handle in arrays if isinstance(handle, _core.Handle)}
+    return name in FOLDS and array.size > 0 and kinds <= {"device", "host"}
 
 
 def reduce(
@@ -68,7 +76,7 @@ def reduce(
     axes = read_axes(axis, array.ndim)
     if dtype is not None:
         result = reduce(reduction, array.astype(dtype), axes, keepdims=keepdims).astype(dtype)
-        return result if out is None else _elementwise.store(out, result)  # type: ignore[no-any-return]
+        return result if out is None else _elementwise.store(out, result)
     queue = array.device.current_queue
     if out is not None:
         _core.reduce_into(queue._handle, code, array._handle, axes, handle_to_write(out, "out"))
@@ -107,7 +115,7 @@ def cumsum(
     array = _host.operand(values, _host.device_of(values, out), "values")
     if dtype is not None:
         result = cumsum(array.astype(dtype), axis).astype(dtype)
-        return result if out is None else _elementwise.store(out, result)  # type: ignore[no-any-return]
+        return result if out is None else _elementwise.store(out, result)
     array = array.ravel() if axis is None else array
     along = normalize_axis_index(integers(axis or 0, "axis")[0], array.ndim)
     queue = array.device.current_queue

@@ -69,7 +69,6 @@ class Variable:
     """
 
     __slots__ = ("_argument", "_memories", "_number", "_structs", "_value")
-    __array_ufunc__ = None
 
     def __init__(self, value: float | np.number[Any] | Mapping[str, object]) -> None:
         self._memories = (Memory(),)

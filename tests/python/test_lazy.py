@@ -1,0 +1,219 @@
+"""An expression is one kernel, and has the values that its operands had when it was written."""
+
+import threading
+import weakref
+from functools import partial
+
+import numpy as np
+import omnikern as omk
+import pytest
+from numpy.testing import assert_allclose
+
+doubling = omk.kernel("void doubling(double *x) { *x *= 2; }", "doubling")
+
+
+def waves(x, y):
+    return np.sin(x) * np.cos(y) + np.exp(-x * y)
+
+
+def test_an_expression_is_one_launch(launches):
+    values = np.linspace(0, 1, 50), np.linspace(2, 3, 50)
+    x, y = map(omk.array, values)
+    assert launches(lambda: waves(x, y)) == 0
+    assert launches(lambda: waves(x, y).evaluate()) == 1
+    assert_allclose(waves(x, y).numpy(), waves(*values), rtol=1e-13)
+
+
+def test_an_update_in_place_is_one_launch(launches):
+    x = omk.ones(4)
+
+    def update():
+        x[...] = x + 1
+
+    assert launches(update) == launches(lambda: x.__iadd__(1)) == 1
+
+
+def run_graph(x):
+    with x.device.queue.record() as graph:
+        doubling(x)
+    return graph.run
+
+
+WRITES = {
+    "an assignment": lambda x: lambda: x.__setitem__(..., np.full(4, 9.0)),
+    "a view": lambda x: lambda: x[::-1].fill(9),
+    "an operator in place": lambda x: lambda: x.__iadd__(1),
+    "a ufunc's output": lambda x: lambda: np.add(x, 1, out=x),
+    "a kernel": lambda x: lambda: doubling(x),
+    "a prepared call": doubling.prepare,
+    "a combine": lambda x: lambda: omk.expression("a", "a")(np.ones(4), omk.combine("sum", x)),
+    "a bank": lambda x: lambda: doubling(omk.Bank([x])),
+    "axpby": lambda x: lambda: omk.axpby(x, 2, x),
+    "a reduction's output": lambda x: lambda: omk.array(np.ones((2, 4))).sum(0, out=x),
+    "a product's output": lambda x: lambda: omk.matmul(np.eye(2), np.eye(2) * 3, out=x.reshape(2, 2)),
+    "an unpack": lambda x: lambda: omk.unpack(x, np.full(4, 9.0)),
+    "a graph": run_graph,
+    "NumPy, which comes later": lambda x: lambda: np.asarray(x).fill(9),
+    "NumPy, which came earlier": lambda x: partial(np.asarray(x).fill, 9),
+    "DLPack, later": lambda x: lambda: np.from_dlpack(x).fill(9),
+    "DLPack, earlier": lambda x: partial(np.from_dlpack(x).fill, 9),
+}
+
+
+@pytest.mark.parametrize("way", WRITES)
+def test_an_expression_does_not_see_a_later_write_by(way):
+    x = omk.array(np.ones(4), memory="unified")
+    write = WRITES[way](x)
+    result, element = x + 1, x[0]
+    write()
+    assert (result.tolist(), float(element)) == ([2] * 4, 1) and float(x[0]) != 1
+
+
+def test_an_expression_does_not_see_a_later_write_to_numpys_array():
+    values = np.ones(4)
+    frozen = values[:]
+    frozen.flags.writeable = False
+    results = [
+        omk.asarray(values) + 1,
+        omk.asarray(frozen) + 1,
+        omk.ones(4) + values,
+        omk.from_dlpack(values) + 1,
+    ]
+    values[...] = 9
+    assert [result.tolist() for result in results] == [[2] * 4] * 4
+
+
+def test_an_expression_does_not_see_a_later_selection_or_value():
+    bank, variable = omk.Bank([omk.ones(4), omk.zeros(4)]), omk.Variable(1.0)
+    first, second = bank[::-1] + 1, omk.ones(4) + variable
+    bank.select(1)
+    variable.value = 5
+    assert first.tolist() == second.tolist() == [2] * 4
+
+
+def test_results_are_independent_of_each_other():
+    x = omk.ones(4)
+    first = x + 1
+    second = first + 1
+    first += 10
+    x[...] = kept = x + 1
+    x.fill(0)
+    assert [a.tolist() for a in (first, second, kept, x)] == [[12] * 4, [3] * 4, [2] * 4, [0] * 4]
+
+
+def test_operands_are_copied_only_while_numpy_holds_them(launches):
+    x = omk.ones(4, memory="unified")
+    shared = np.asarray(x)[1:]
+    assert launches(lambda: (x + 1).evaluate()) == 2
+    del shared
+    assert launches(lambda: (x + 1).evaluate()) == 1
+
+
+def test_a_write_elsewhere_runs_nothing(launches):
+    x, y = omk.ones(4), omk.ones(4)
+    assert launches(lambda: (x + 1, doubling(y))) == 1
+
+
+def test_an_expression_lets_go_of_its_operands_once_it_has_run():
+    values = np.ones(4)
+    alive = weakref.ref(values)
+    result = omk.fuse(lambda x: x + 1)(values)
+    del values
+    assert alive() is None and result.tolist() == [2] * 4
+
+
+def test_a_thousand_distinct_strided_arrays_add_up():
+    arrays = [omk.array(np.ones(8))[::2] for _ in range(1000)]
+    assert sum(arrays[1:], arrays[0]).tolist() == [1000] * 4
+
+
+@pytest.mark.full
+def test_a_thousand_distinct_strided_arrays_add_up_in_a_graph(device):
+    arrays, total = [omk.array(np.ones(8))[::2] for _ in range(1000)], omk.zeros(4)
+    with device.queue.record() as graph:
+        total[...] = sum(arrays[1:], arrays[0])
+    graph.run()
+    assert total.tolist() == [1000] * 4
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        pytest.param(lambda x, i: (x + x) >> 1, id="it doubles"),
+        pytest.param(lambda x, i: -x, id="it is deep", marks=pytest.mark.full),
+        pytest.param(
+            lambda x, i: (x < i) + x + np.int64(i), id="it has many numbers", marks=pytest.mark.full
+        ),
+    ],
+)
+def test_a_chain_is_split_when(step):
+    array, expected = omk.array([3, 4]), np.array([3, 4])
+    for i in range(300):
+        array, expected = step(array, i), step(expected, i)
+    assert array.tolist() == expected.tolist()
+
+
+def test_a_reduction_stores_no_expression(device):
+    x = omk.array([1.0, 2.0, 3.0])
+    with device.queue.record(fuse=False) as graph:
+        total = (x * x).sum()
+    graph.run()
+    assert float(total) == 14 and graph.describe().count("over (3)") == 1
+
+
+def test_fuse_and_evaluate_take_and_give_numpys_arrays():
+    x, y, out = np.linspace(0, 1, 50), np.linspace(2, 3, 50), np.empty(50)
+    text = "sin(x)*cos(y) + exp(-x*y)"
+    assert omk.evaluate(text, x=x, y=y, out=out) is out
+    for result in omk.fuse(waves)(x, y=y), omk.evaluate(text, x=x, y=y), out:
+        assert type(result) is np.ndarray
+        assert_allclose(result, waves(x, y), rtol=1e-13)
+
+
+def test_fuse_copies_nothing_and_leaves_nothing_pending(launches):
+    x, escaped = np.ones(4), []
+    assert launches(lambda: omk.fuse(waves)(x, x[::-1])) == 1
+    omk.fuse(lambda a: escaped.append(a + 1))(x)
+    x[...] = 9
+    assert escaped[0].tolist() == [2] * 4
+    with pytest.raises(ValueError, match="read-only"):
+        omk.fuse(lambda a: a.fill(0))(x)
+
+
+def test_an_expression_that_fails_does_not_fail_a_write():
+    x = omk.ones(1)
+    too_large = (
+        x + omk.zeros((1 << 20, 1, 1), "u1") + omk.zeros((1 << 20, 1), "u1") + omk.zeros(1 << 15, "u1")
+    )
+    x.fill(2)
+    assert x.tolist() == [2]
+    with pytest.raises(MemoryError):
+        too_large.numpy()
+
+
+def test_an_expression_of_one_queue_is_done_before_another_writes():
+    x = omk.ones(4)
+    x.device.finish()
+    with omk.Queue():
+        result = x + 1
+    doubling(x)
+    assert result.tolist() == [2] * 4
+
+
+def test_threads_share_expressions_and_kernels():
+    def work(results, k):
+        with omk.Queue():
+            x = omk.full(4, float(k))
+            for _ in range(200):
+                old = x + 1
+                x += 1
+                assert old.tolist() == x.tolist()
+            results[k] = x.tolist()
+
+    results = {}
+    threads = [threading.Thread(target=work, args=(results, k)) for k in range(3)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert results == {k: [k + 200] * 4 for k in range(3)}
