@@ -44,9 +44,10 @@ test-full: test-build
 test-gpu:
 	tools/test-gpu $(if $(filter-out auto,$(DEVICE)),--device '$(DEVICE)') $(if $(BINARIES),--binaries '$(BINARIES)')
 
-bench-peers: all
-	@tools/setup peers
-	.venv/bin/python bench/peers.py build/release/lib/libomnikern.so
+bench-peers:
+	@tools/setup build peers
+	$(MAKE) all
+	PYTHONPATH=build/release/python .venv/bin/python bench/peers.py
 
 install: all
 	cmake --install build/release --prefix '$(PREFIX)'

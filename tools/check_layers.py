@@ -28,6 +28,7 @@ BACKEND_LIST = Path("src/runtime/backends.c")
 CLIENTS = [
     "include",
     "cli",
+    "python",
     "bench",
     "examples",
     "tests/conformance",

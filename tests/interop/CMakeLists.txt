@@ -1,9 +1,3 @@
-# Python itself has no sanitizer, so it can load only a plain build of the library.
-if(NOT CMAKE_C_FLAGS MATCHES -fsanitize)
-  add_test(NAME interop/numpy COMMAND ${Python3_EXECUTABLE} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(interop/numpy PROPERTIES ENVIRONMENT OMNIKERN_LIBRARY=$<TARGET_FILE:omnikern>)
-endif()
-
 get_filename_component(python_folder ${Python3_EXECUTABLE} DIRECTORY)
 file(GLOB wheels ${python_folder}/../lib/python*/site-packages/tvm_ffi/include)
 find_path(DLPACK_INCLUDE_FOLDER dlpack/dlpack.h HINTS ${wheels})
