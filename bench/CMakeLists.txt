@@ -3,7 +3,7 @@ set(samples ${PROJECT_SOURCE_DIR}/examples/kernels)
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.c)
 file(GLOB baselines CONFIGURE_DEPENDS baselines/*.c baselines/*.h baselines/*.cu baselines/*.cuh)
 set(texts ${kernels} ${baselines} ${samples}/black_scholes.c ${samples}/euler.c ${samples}/navier_stokes.c
-          ${samples}/gas.h ${PROJECT_SOURCE_DIR}/include/omnikern/kernel.h
+          ${samples}/gas.h ${samples}/tiled.c ${PROJECT_SOURCE_DIR}/include/omnikern/kernel.h
           ${PROJECT_SOURCE_DIR}/include/omnikern/atomic.h ${PROJECT_SOURCE_DIR}/include/omnikern/group.h)
 set(embedded "")
 omnikern_embed(embedded bench_text ${texts})
@@ -34,6 +34,9 @@ target_sources(omnikern_bench PRIVATE gpu_direct.c gpu_suite.c opencl_direct.c o
 target_sources(omnikern_bench PRIVATE footprint.c graphs.c matmul.c opencl_dense.c operations.c random.c)
 target_include_directories(omnikern_bench PUBLIC . PRIVATE ${samples})
 target_link_libraries(omnikern_bench PUBLIC omnikern PRIVATE OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
+
+add_executable(work-groups work_groups.c)
+target_link_libraries(work-groups PRIVATE omnikern_bench)
 
 if(TARGET omnikern::mpi)
   add_executable(scaling mpi/scaling.c)

@@ -44,8 +44,8 @@ static bool run(void *state, int64_t repeats)
     const size_t group = style->group < dense->largest_group ? style->group : dense->largest_group;
     const size_t share = group * (size_t)style->each, groups = ((size_t)dense->items + share - 1) / share;
     dense->each = style->each;
-    const struct direct_launch launch = {dense->kernel, dense->arguments, dense->argument_count,
-                                         groups * group, group};
+    const struct direct_launch launch = {
+        dense->kernel, dense->arguments, dense->argument_count, groups * group, group, .is_square = false};
     return direct_run(&dense->direct, &launch, repeats);
 }
 

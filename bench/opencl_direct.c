@@ -165,13 +165,14 @@ bool direct_copy(const struct direct *direct, void *to, void *from, size_t size,
 
 bool direct_run(const struct direct *direct, const struct direct_launch *launch, int64_t repeats)
 {
+    const size_t range[] = {launch->range, launch->range}, group[] = {launch->group, launch->group};
     int error = 0;
     for (int64_t i = 0; i < repeats && error == 0; i++) {
         for (unsigned k = 0; k < launch->count && error == 0; k++)
             error = cl.SetKernelArg(launch->kernel, k, launch->arguments[k].size, launch->arguments[k].value);
         if (error == 0)
-            error = cl.EnqueueNDRangeKernel(direct->queue, launch->kernel, 1, NULL, &launch->range,
-                                            &launch->group, 0, NULL, NULL);
+            error = cl.EnqueueNDRangeKernel(direct->queue, launch->kernel, launch->is_square ? 2 : 1, NULL,
+                                            range, group, 0, NULL, NULL);
     }
     return succeeded(error, "launch") && succeeded(cl.Finish(direct->queue), "finish");
 }

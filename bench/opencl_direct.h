@@ -35,6 +35,7 @@ struct direct_launch {
     const struct direct_argument *arguments;
     unsigned count;
     size_t range, group;
+    bool is_square; /* those are the extents of two axes */
 };
 
 /* Sets the arguments and launches, that many times, and then waits. */

@@ -41,6 +41,18 @@ def test_the_triad_has_the_registers_of_a_hand_written_kernel():
     assert figure(report, "registers") <= 1.1 * registers_of("expert_triad")
 
 
+@pytest.mark.parametrize("tile", [16, 32])
+@pytest.mark.parametrize(("name", "values"), [("transpose", []), ("product", ["depth=32"])])
+def test_a_tiled_kernel_takes_the_registers_and_shared_memory_of_a_hand_written_one(name, values, tile):
+    ours = output_of(explain(SAMPLES / f"tiled.c:{name}", f"-DTILE={tile}", "--points=32,32", *values))
+    theirs = compile_text(f"#define TILE {tile}\n" + (BASELINES / f"cuda_tiled_{name}.cu").read_text())
+    for resource in ("registers", "shared memory"):
+        print(f"{name}, tile {tile}: {resource} {figure(ours, resource)}; by hand {figure(theirs, resource)}")
+    assert figure(ours, "spills") == figure(ours, "stack") == 0
+    assert figure(ours, "shared memory") == figure(theirs, "shared memory")
+    assert figure(ours, "registers") <= 1.1 * figure(theirs, "registers")
+
+
 def test_a_table_in_a_baked_struct_is_not_copied_to_the_stack(tmp_path):
     path = tmp_path / "table.c"
     path.write_text("struct t { double y[30]; };\ndouble f(int i, const struct t *t) { return t->y[i]; }\n")

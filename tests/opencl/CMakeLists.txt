@@ -38,8 +38,9 @@ set_tests_properties(opencl/stand-ins PROPERTIES
                      ENVIRONMENT "${quick_pocl};OPENCL_LAYERS=$<TARGET_FILE:opencl_stand_in>")
 
 add_test(NAME opencl/bench COMMAND omnikern_cli bench --quick --device opencl)
+add_test(NAME opencl/work-groups COMMAND work-groups --quick)
 add_test(NAME opencl/programs COMMAND ${Python3_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(opencl/bench opencl/programs PROPERTIES
+set_tests_properties(opencl/bench opencl/work-groups opencl/programs PROPERTIES
                      ENVIRONMENT "${pocl};OMNIKERN_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 if(NOT OCLGRIND_PROGRAM)
@@ -58,7 +59,7 @@ function(test_under_oclgrind name patterns)
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.cmake)
 endfunction()
 set(subset "a_borrowed_*" "a_helper_*" "a_launch_stores_*" "a_stencil_*" "a_struct_that_*" "broadcast_*" "copy_*"
-           "combine_folds_into*" "fill_*" "index_*" "math_functions_*" "overlap_a_*" "sample_everyday_*" "views_of_*" "whole_*")
+           "combine_folds_into*" "fill_*" "groups_keep_*" "groups_sum_*" "index_*" "math_functions_*" "overlap_a_*" "sample_everyday_*" "views_of_*" "whole_*")
 test_under_oclgrind(opencl/oclgrind "${subset}")
 
 set(all "")
