@@ -176,6 +176,11 @@ static bool complete_argument(const struct call *call, struct argument *argument
     if (argument->value && parameter->role == OMK_PER_POINT && parameter->access == OMK_READ)
         return true; /* the launch converts and broadcasts it, with no copy */
 
+    if (parameter->role == OMK_PER_POINT && omk_kernel_group(call->kernel, NULL) > 0) {
+        argument->arg = omk_integer(1); /* a work-group kernel takes no array here */
+        return true;
+    }
+
     /* An index here would count the axes of the array, which are not those of the points. */
     const bool is_scalar = argument->value && !argument->array;
     if (is_scalar && (parameter->role == OMK_WHOLE_ARRAY ||

@@ -83,6 +83,8 @@ size_t call_add_range(const struct call *call, omk_arg args[OMK_MAX_ARGUMENTS]);
 
 /* ---- stand_ins.c ---- */
 
+/* Gives the call that many points, or a range for its groups, if it lacks them. Tells whether it did. */
+bool call_assume_points(struct call *call, int64_t count);
 /* Gives the stand-ins of a complete call values that most functions can take, the same on every run. */
 bool call_seed_stand_ins(struct call *call);
 

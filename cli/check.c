@@ -199,8 +199,7 @@ static bool check_call(struct call *call, const struct request *request, double 
 {
     if (!call_read_values(call))
         return false;
-    if (call_lacks_points(call))
-        call->shape[call->rank++] = STAND_IN_POINTS;
+    call_assume_points(call, STAND_IN_POINTS);
     if (!call_complete(call) || !call_seed_stand_ins(call))
         return false;
 

@@ -26,9 +26,7 @@ static bool explain_call(struct call *call, const char *target, bool source)
 {
     if (!call_read_values(call))
         return false;
-    const bool assumes_points = call_lacks_points(call);
-    if (assumes_points)
-        call->shape[call->rank++] = STAND_IN_POINTS;
+    const bool assumes_points = call_assume_points(call, STAND_IN_POINTS);
     if (!call_complete(call))
         return false;
 
@@ -36,11 +34,15 @@ static bool explain_call(struct call *call, const char *target, bool source)
         return false;
 
     FILE *notes = source ? stderr : stdout;
-    if (assumes_points)
+    if (assumes_points && omk_kernel_group(call->kernel, NULL) > 0)
+        fprintf(notes, "note: this is for the range %s; --points sets another\n",
+                shape_string("", call->rank, call->shape).text);
+    else if (assumes_points)
         fprintf(notes, "note: this is for %d points; --points or a .npy input sets another shape\n",
                 STAND_IN_POINTS);
     for (int i = 0; i < call->count; i++)
-        if (argument_lacks_value(&call->arguments[i]))
+        if (argument_lacks_value(&call->arguments[i]) &&
+            (call->arguments[i].array || call->arguments[i].bytes))
             note_stand_in(notes, call->arguments[i].parameter);
     return true;
 }

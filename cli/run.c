@@ -36,6 +36,17 @@ static bool check_values_given(const struct call *call)
     return complete;
 }
 
+static bool check_range_given(const struct call *call)
+{
+    static const char *const forms[] = {"N", "N,N", "N,N,N"};
+    int64_t group[3];
+    const int rank = omk_kernel_group(call->kernel, group);
+    if (rank == 0 || call->rank == rank)
+        return true;
+    return fail("%s has groups of %s, so it needs a range of items with as many axes: give --points %s",
+                call->function, shape_string("", rank, group).text, forms[rank - 1]);
+}
+
 static bool add_saved(struct delivery *delivery, struct call *call, const char *word)
 {
     const struct argument *argument = call_find(call, word, OMK_WRITE);
@@ -79,8 +90,9 @@ static void print_output(FILE *stream, const struct argument *output, const char
 static bool run_call(struct call *call, const struct words *outputs)
 {
     struct delivery delivery = {0};
-    const bool succeeded = check_values_given(call) && plan_saves(&delivery, call, outputs) &&
-                           call_read_values(call) && call_complete(call) && launch(call) &&
+    const bool succeeded = check_values_given(call) && check_range_given(call) &&
+                           plan_saves(&delivery, call, outputs) && call_read_values(call) &&
+                           call_complete(call) && launch(call) &&
                            delivery_finish(&delivery, call, print_output);
     delivery_free(&delivery);
     return succeeded;

@@ -56,6 +56,18 @@ static void seed_struct(const struct call *call, int index)
     }
 }
 
+/* The ranges fit in the stand-in for a whole array, and are no multiples of a likely group. */
+bool call_assume_points(struct call *call, int64_t count)
+{
+    static const int64_t ranges[][3] = {{1003}, {31, 33}, {9, 10, 11}};
+    const int group_rank = omk_kernel_group(call->kernel, NULL);
+    if (group_rank > 0 ? call->rank > 0 : !call_lacks_points(call))
+        return false;
+    call->rank = group_rank > 0 ? group_rank : 1;
+    memcpy(call->shape, group_rank > 0 ? ranges[group_rank - 1] : &count, (size_t)call->rank * sizeof count);
+    return true;
+}
+
 bool call_seed_stand_ins(struct call *call)
 {
     unsigned short state[3] = {1, 2, 3};
@@ -65,7 +77,7 @@ bool call_seed_stand_ins(struct call *call)
             continue;
         if (argument->parameter->role == OMK_STRUCT)
             seed_struct(call, i);
-        else if (!seed_array(call, argument, state))
+        else if (argument->array && !seed_array(call, argument, state))
             return false;
     }
     return true;

@@ -206,6 +206,8 @@ static void print_entry(struct printer *printer)
 omk_status print_device_program(struct printer *printer)
 {
     print_line(printer, "#define OMK_NARROW %d", printer->variant->narrow);
+    if (group_of(printer)->rank > 0)
+        print_line(printer, "#define OMK_WORK_GROUPS 1");
     if (has_groups(printer))
         print_line(printer, "#define OMK_THREADS %d",
                    loop_threads(printer->generation->loop, printer->target));

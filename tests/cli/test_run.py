@@ -224,3 +224,26 @@ def test_points_are_the_range_of_a_kernel_that_indexes_by_itself():
     vectors = ["x={1, 10, 100}", "y={0, 0, 0}", "-o", "y=y.npy"]
     omnikern("run", sample("sparse.c:product"), "--points", "3", "row=index:0", *matrix, *vectors)
     assert_array_equal(np.load("y.npy"), dense @ [1, 10, 100])
+
+
+def test_points_are_the_range_of_a_work_group_kernel():
+    np.save("in.npy", matrix := np.arange(15.0).reshape(3, 5))
+    np.save("zeros.npy", np.zeros((5, 3)))
+    words = [
+        "run",
+        sample("tiled.c:transpose"),
+        "-DTILE=4",
+        "in=in.npy",
+        "out=zeros.npy",
+        "-o",
+        "out=out.npy",
+    ]
+    refused(*words, saying=["groups of (4, 4)", "--points N,N"])
+    omnikern(*words, "--points", "3,5")
+    assert_array_equal(np.load("out.npy"), matrix.T)
+
+
+def test_a_work_group_kernel_is_explained_with_no_values():
+    text = printed("explain", sample("tiled.c:product"), "-DTILE=4", "--device", "serial")
+    assert "groups: (8, 9) of (4, 4) items" in text
+    assert "note: this is for the range (31, 33)" in text

@@ -92,3 +92,22 @@ TEST(an_expression_with_masks_casts_and_small_powers_is_vectorised)
     LAUNCH(kernel, x, y);
     assert_each(y, i, (i > 9 ? i : 0) + (i < 2 ? 2 : i > 5 ? 5 : i) + (i % 3 == 2 ? 32 : i % 3));
 }
+
+TEST(the_loops_over_a_groups_items_are_vectorised)
+{
+    omk_kernel *kernel = keep(omk_kernel_from_source(
+        "#include <math.h>\n"
+        "void f(OMK_GROUP(4, 16), OMK_WHOLE const double x[][100], OMK_WHOLE double y[][100],\n"
+        "       OMK_LOCAL double tile[4][16]) { OMK_PER_ITEM(double) kept;\n"
+        "    OMK_EACH_ITEM(i, j) tile[i][j] = omk_own(kept) = omk_in_range(i, j) ? "
+        "exp(x[i][omk_global_index(1)]) : 0;\n"
+        "    omk_barrier();\n"
+        "    OMK_EACH_ITEM(i, j) if (omk_in_range(i, j)) y[i][omk_global_index(1)] = omk_own(kept) * tile[3 "
+        "- i][j];\n"
+        "}",
+        "f", NULL));
+    omk_array *x = zeros(OMK_SHAPE(4, 100), NULL), *y = zeros(OMK_SHAPE(4, 100), NULL);
+    const char *text = keep(omk_explain(queue, kernel, OMK_ARGS(omk_range(OMK_SHAPE(4, 100)), x, y), NULL));
+    assert_contains(text, "the loop at <source>:4\n");
+    assert_contains(text, "the loop at <source>:6\n");
+}

@@ -2,8 +2,8 @@
 
 /* No launch bounds: they would override the option max-registers. */
 #define OMK_ENTRY extern "C" __global__
-/* A large group would not start unless the compiler kept its registers few enough. */
-#if OMK_THREADS > 256
+/* They save a work-group kernel registers, and a large group might not start without them. */
+#if defined(OMK_WORK_GROUPS) && (OMK_THREADS > 256 || !defined(OMK_MAX_REGISTERS))
 #define OMK_GROUP_ENTRY OMK_ENTRY __launch_bounds__(OMK_THREADS)
 #else
 #define OMK_GROUP_ENTRY OMK_ENTRY
