@@ -133,9 +133,9 @@ enum { OMK_MAX_GROUP_SIZE = 1024 };
 #define omk_group_exclusive_scan(name) OMK_COLLECT(OMK_ITEMS_EXCLUSIVE, (name).omk_values)
 
 /* NaN propagates. */
-#define OMK_JOIN(kind, a, b)                                              \
-    ((kind) == OMK_ITEMS_MIN   ? (((a) < (b)) | ((a) != (a)) ? (a) : (b)) \
-     : (kind) == OMK_ITEMS_MAX ? (((a) > (b)) | ((a) != (a)) ? (a) : (b)) \
+#define OMK_JOIN(kind, a, b)                                                \
+    ((kind) == OMK_ITEMS_MIN   ? ((((a) < (b)) | ((a) != (a))) ? (a) : (b)) \
+     : (kind) == OMK_ITEMS_MAX ? ((((a) > (b)) | ((a) != (a))) ? (a) : (b)) \
                                : (a) + (b))
 
 /* A scan goes in order. The others fold one half into the other, which is accurate and vectorises. */

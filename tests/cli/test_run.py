@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from shell import SAMPLES, kernel, omnikern, printed, sample
+from shell import SAMPLES, kernel, omnikern, printed, refused, sample
 
 GAMMA = 1.4
 

@@ -82,6 +82,7 @@ list(REMOVE_ITEM all
      a_compile_error_names_the_users_line_and_the_next_build_works    # its messages ignore #line
      lines_are_counted_through_includes_comments_and_continuations
      a_function_that_is_declared_and_never_defined_is_an_error        # it does not link
+     groups_have_atomics_on_local_memory                              # it takes the load before a swap for a race
      math_classifies_and_takes_apart_numbers                          # its checker stops at frexp
      math_arithmetic_keeps_special_values_in_double                   # its sinpi and cospi are inaccurate
      math_arithmetic_keeps_special_values_in_float
