@@ -63,8 +63,9 @@ const char *omk_version(void);
 const char *omk_last_error(void);
 omk_status omk_last_status(void);
 
-/* The handler is called once per failure, on the failing thread, just before the call returns. There is one
- * for the process; NULL removes it. */
+/* The handler is called once for each call that fails, on its thread, just before it returns. A call that
+ * fails inside a callback, and the call that ran the callback, are two. There is one handler for the process;
+ * NULL removes it. */
 typedef void omk_error_handler(omk_status status, const char *message, void *user);
 void omk_on_error(omk_error_handler *handler, void *user);
 /* A handler that prints the message and exits with status 1, for programs that want no checks. */
@@ -331,8 +332,7 @@ omk_arg omk_index(int axis);
 /* The points' shape, of 1 to 3 axes, for a kernel that indexes whole arrays by itself. It comes before the
  * other arguments and matches no parameter: OMK_ARGS(omk_range(OMK_SHAPE(n, m)), omk_index(0), omk_index(1),
  * a). Any other array's points must broadcast to it. The extents are copied, and a launch refuses those of
- * 2^42 or more.
- */
+ * 2^42 or more. */
 omk_arg omk_range(int rank, const int64_t *shape);
 /* Compiles a number or a struct into the code. Each new value costs a compilation. */
 omk_arg omk_arg_constant(omk_arg arg);
@@ -440,7 +440,7 @@ omk_array *omk_matmul_new(omk_queue *queue, omk_array *a, omk_array *b);
 /* ---- Graphs ---- */
 
 /* Until omk_graph_end, work given to the queue is checked and recorded, and does not run. A call that would
- * wait for the queue or move host data fails. */
+ * wait for the queue or move host data fails. The recording keeps the device alive, so always end it. */
 omk_status omk_graph_begin(omk_queue *queue);
 /* Ends the recording, whatever it returns, and plans and compiles it. It fails if any call on this thread has
  * failed since omk_graph_begin. With the option fuse=off each node runs by itself, in the recorded order. */

@@ -74,9 +74,10 @@ void *report_object(const char *context, void *object)
 
 omk_status report_null(const char *context)
 {
-    if (published.status != OMK_OK)
-        return failures++, published.status;
-    return report(context, failure(OMK_INVALID, "needs a handle, got NULL"));
+    if (published.status == OMK_OK)
+        return report(context, failure(OMK_INVALID, "needs a handle, got NULL"));
+    failures++;
+    return published.status;
 }
 
 omk_status omk_fail(omk_status status, const char *format, ...)

@@ -179,10 +179,8 @@ static void plan_prefetch(struct call *call)
     loop->variant.prefetches = call->target->dialect == DIALECT_HOST && loop->variant.block > 1;
     plan_mapped_prefetch(call);
     const int last = loop->variant.rank - 1;
-    const int64_t blocks = loop->variant.block >= LONG_BLOCK  ? 8
-                           : loop->variant.block > FULL_LANES ? 2
-                           : loop_components(loop) > 32       ? 2
-                                                              : 4;
+    const bool is_large = loop->variant.block > FULL_LANES || loop_components(loop) > 32;
+    const int64_t blocks = loop->variant.block >= LONG_BLOCK ? 8 : is_large ? 2 : 4;
     if (!loop->streaming || loop->items == 0 ||
         (call->has_totals && loop_components(loop) <= FEW_COMPONENTS) ||
         (last == 0 && loop_components(loop) <= FEW_STREAMS && loop->variant.block > FULL_LANES))
