@@ -5,12 +5,11 @@ A wrong result or an error of omnikern's is a failure. A missed target or a peer
 """
 
 import argparse
-import ctypes
 import os
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -18,12 +17,12 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+import omnikern as omk
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 WAVES, UPDATE = "sin(x)*cos(y) + exp(-x*y)", "a + 3*b"
-OMK_I64, OMK_F64 = 7, 10
-OMK_SUM, OMK_MAX, OMK_ARGMIN = 0, 3, 10
+OURS = "omnikern"
 
 
 @dataclass(frozen=True)
@@ -32,9 +31,7 @@ class Case:
     inputs: str
     shape: tuple[int, ...]
     formula: Callable[..., Any]  # of a module like numpy, and the inputs
-    call: tuple[str, int, int] | None = (
-        None  # omnikern's function, reduction and axis, if it is no expression
-    )
+    into: Callable[..., object] | None = None  # omnikern's call on an output and the inputs, if no expression
     targets: tuple[float, float] | None = None  # the must and the aim, on a CPU
 
 
@@ -42,14 +39,17 @@ LONG, SQUARE = (32 << 20,), (4096, 4096)
 CASES = [
     Case(WAVES, "x, y", (16 << 20,), lambda m, x, y: m.sin(x) * m.cos(y) + m.exp(-x * y), targets=(4, 7)),
     Case(UPDATE, "a, b", LONG, lambda m, a, b: a + 3 * b, targets=(1.2, 1.6)),
-    Case("sum", "x", LONG, lambda m, x: m.sum(x), ("reduce", OMK_SUM, 0)),
-    Case("max", "x", LONG, lambda m, x: m.max(x), ("reduce", OMK_MAX, 0)),
-    Case("dot", "x, y", LONG, lambda m, x, y: m.dot(x, y), ("dot", 0, 0)),
-    Case("sum over axis 0", "x", SQUARE, lambda m, x: m.sum(x, 0), ("reduce", OMK_SUM, 0)),
-    Case("sum over axis 1", "x", SQUARE, lambda m, x: m.sum(x, 1), ("reduce", OMK_SUM, 1)),
-    Case("argmin", "x", LONG, lambda m, x: m.argmin(x), ("reduce", OMK_ARGMIN, 0)),
-    Case("cumsum", "x", LONG, lambda m, x: m.cumsum(x, 0), ("cumulative_sum", 0, 0)),
-    Case("transpose", "x", SQUARE, lambda m, x: m.ravel(x.T), ("transpose", 0, 0)),  # ravel must copy
+    Case("sum", "x", LONG, lambda m, x: m.sum(x), lambda out, x: x.sum(out=out)),
+    Case("max", "x", LONG, lambda m, x: m.max(x), lambda out, x: x.max(out=out)),
+    Case(
+        "dot", "x, y", LONG, lambda m, x, y: m.dot(x, y), lambda out, x, y: omk.inner_product(x, y, out=out)
+    ),
+    Case("sum over axis 0", "x", SQUARE, lambda m, x: m.sum(x, 0), lambda out, x: x.sum(0, out=out)),
+    Case("sum over axis 1", "x", SQUARE, lambda m, x: m.sum(x, 1), lambda out, x: x.sum(1, out=out)),
+    Case("argmin", "x", LONG, lambda m, x: m.argmin(x), lambda out, x: x.argmin(out=out)),
+    Case("cumsum", "x", LONG, lambda m, x: m.cumsum(x, 0), lambda out, x: x.cumsum(0, out=out)),
+    # ravel must copy
+    Case("transpose", "x", SQUARE, lambda m, x: m.ravel(x.T), lambda out, x: omk.pack(out, x.T)),
 ]
 
 
@@ -72,82 +72,26 @@ class Contender:
 # ---- omnikern ----
 
 
-class Argument(ctypes.Structure):
-    _fields_ = (("kind", ctypes.c_uint32), ("flags", ctypes.c_uint32), ("payload", ctypes.c_uint64 * 2))
+def omnikern_forms(device: omk.Device, work: Work) -> Iterator[Contender]:
+    """The first is the one that is compared. On a CPU it works on the very arrays that the peers have."""
+    case = work.case
+    form = partial(Contender, wait=lambda _: device.finish())
+    inputs = [omk.asarray(values, device=device) for values in work.inputs]
+    out = omk.asarray(work.out, device=device)
+    if case.into:
+        yield form(OURS, partial(case.into, out, *inputs), fetch=lambda _: out.numpy())
+        return
 
-
-def integers(values: Sequence[int]) -> tuple[int, Any]:
-    return len(values), (ctypes.c_int64 * len(values))(*values)
-
-
-class Omnikern:
-    def __init__(self, path: str, spec: str) -> None:
-        self.library = ctypes.CDLL(os.path.abspath(path))
-        self.library.omk_last_error.restype = ctypes.c_char_p
-        self.library.omk_arg_array.restype = Argument
-        self.handles: list[ctypes.c_void_p] = []
-        self.device = self.make("open", spec.encode())
-        self.queue = self.make("default_queue", self.device)
-
-    def error(self) -> RuntimeError:
-        return RuntimeError(self.library.omk_last_error().decode())
-
-    def do(self, name: str, *arguments: object) -> None:
-        if getattr(self.library, f"omk_{name}")(self.queue, *arguments) != 0:
-            raise self.error()
-
-    def make(self, name: str, *arguments: object) -> ctypes.c_void_p:
-        function = getattr(self.library, f"omk_{name}")
-        function.restype = ctypes.c_void_p
-        if not (address := function(*arguments)):
-            raise self.error()
-        return ctypes.c_void_p(address)
-
-    def keep(self, name: str, *arguments: object) -> ctypes.c_void_p:
-        """Makes a handle that lasts until `release`."""
-        self.handles.append(self.make(name, *arguments))
-        return self.handles[-1]
-
-    def release(self) -> None:
-        while self.handles:
-            self.library.omk_release(self.handles.pop())
-
-    def like(self, values: Array) -> ctypes.c_void_p:
-        element = OMK_F64 if values.dtype == np.float64 else OMK_I64
-        return self.keep("array_new", self.device, element, *integers(values.shape), None)
-
-    def transfer(self, name: str, array: ctypes.c_void_p, values: Array) -> Array:
-        self.do(name, array, ctypes.c_void_p(values.ctypes.data), ctypes.c_size_t(values.nbytes))
-        return values
-
-    def operation(self, work: Work, arrays: list[ctypes.c_void_p]) -> tuple[Any, ...]:
-        """The name and the arguments of the call that fills the last array from the others."""
-        case, first, out = work.case, arrays[0], arrays[-1]
-        if case.call is None:
-            kernel = self.keep("kernel_from_expression", case.inputs.encode(), case.name.encode(), None)
-            arguments = (Argument * len(arrays))(*map(self.library.omk_arg_array, arrays))
-            return "launch", kernel, ctypes.c_size_t(len(arrays)), arguments
-        function, reduction, axis = case.call
-        if function == "transpose":
-            square = self.keep("reshape", out, *integers(work.inputs[0].shape))
-            return "copy", square, self.keep("permute", first, *integers([1, 0]))
-        arguments_of = {
-            "reduce": (reduction, first, *integers([axis])),
-            "dot": (first, arrays[1], *integers([axis])),
-            "cumulative_sum": (first, axis),
-        }
-        return f"{function}_into", *arguments_of[function], out
-
-    def contender(self, work: Work) -> Contender:
-        arrays = [self.like(values) for values in (*work.inputs, work.out)]
-        for array, values in zip(arrays, work.inputs, strict=False):
-            self.transfer("write", array, values)
-        return Contender(
-            "omnikern",
-            partial(self.do, *self.operation(work, arrays)),
-            lambda _: self.do("finish"),
-            lambda _: self.transfer("read", arrays[-1], work.out),
-        )
+    operands = work.inputs if device.backend == "openmp" else inputs
+    names = dict(zip(case.inputs.split(", "), operands, strict=True))
+    yield form(
+        OURS, partial(omk.evaluate, case.name, out=work.out if operands is work.inputs else out, **names)
+    )
+    yield form(f"{OURS}, fuse", partial(omk.fuse(partial(case.formula, np)), *operands))
+    own = [omk.array(values, device=device) for values in work.inputs]
+    yield form(f"{OURS}, operators", lambda: case.formula(np, *own).evaluate())
+    if operands is work.inputs:
+        yield form(f"{OURS}, shared operands", lambda: case.formula(np, *inputs).evaluate())
 
 
 # ---- The peers: each yields its forms of the work ----
@@ -165,7 +109,7 @@ def numpy_in_place(name: str, x: Array, y: Array, out: Array, scratch: Array) ->
 
 
 def numpy_forms(numpy: Any, work: Work) -> Iterator[Contender]:
-    if work.case.call:
+    if work.case.into:
         yield Contender("NumPy", partial(work.case.formula, numpy, *work.inputs))
         return
     name, block = work.case.name, 1 << 15
@@ -188,7 +132,7 @@ def numpy_forms(numpy: Any, work: Work) -> Iterator[Contender]:
 
 
 def numexpr_forms(numexpr: Any, work: Work) -> Iterator[Contender]:
-    if not work.case.call:
+    if not work.case.into:
         names = dict(zip(work.case.inputs.split(", "), work.inputs, strict=True))
         yield Contender("numexpr", partial(numexpr.evaluate, work.case.name, names, {}, out=work.out))
 
@@ -233,7 +177,7 @@ def cupy_forms(cupy: Any, work: Work) -> Iterator[Contender]:
     inputs = [cupy.asarray(values) for values in work.inputs]
     form = partial(Contender, wait=lambda _: cupy.cuda.runtime.deviceSynchronize(), fetch=cupy.asnumpy)
     yield form("CuPy", partial(work.case.formula, cupy, *inputs))
-    if not work.case.call:
+    if not work.case.into:
         fused = cupy.fuse(kernel_name="fused")(lambda x, y: work.case.formula(cupy, x, y))
         yield form("CuPy, fused", partial(fused, *inputs))
 
@@ -244,7 +188,7 @@ def torch_forms(torch: Any, work: Work) -> Iterator[Contender]:
     formula = work.case.formula
     eager = partial(torch.add, alpha=3) if work.case.name == UPDATE else partial(formula, torch)
     yield form("PyTorch", partial(eager, *inputs))
-    if not work.case.call:
+    if not work.case.into:
         compiled = torch.compile(lambda x, y: formula(torch, x, y), dynamic=False)
         yield form("PyTorch, compiled", partial(compiled, *inputs))
 
@@ -345,11 +289,11 @@ def report(times: dict[str, list[float]], targets: tuple[float, float] | None) -
         print(
             f"  {name:<26} {1e3 * medians[name]:9.3f} ms  ({1e3 * min(samples):.3f}-{1e3 * max(samples):.3f})"
         )
-    ours = medians.pop("omnikern")
-    if not medians:
+    peers = [name for name in medians if not name.startswith(OURS)]
+    if not peers:
         return
-    fastest = min(medians, key=lambda name: medians[name])
-    ratio, verdict = medians[fastest] / ours, ""
+    fastest = min(peers, key=lambda name: medians[name])
+    ratio, verdict = medians[fastest] / medians[OURS], ""
     if targets:
         must, aim = targets
         met = "meets the aim" if ratio >= aim else "meets the must" if ratio >= must else "MISSED"
@@ -357,7 +301,7 @@ def report(times: dict[str, list[float]], targets: tuple[float, float] | None) -
     print(f"  {ratio:.2f}x over the fastest peer ({fastest}){verdict}")
 
 
-def run_case(omnikern: Omnikern, case: Case, options: argparse.Namespace) -> bool:
+def run_case(device: omk.Device, case: Case, options: argparse.Namespace) -> bool:
     on_cpu = options.device == "cpu"
     shape = tuple(extent // 32 + 1 for extent in case.shape) if options.quick else case.shape
     print(f"\n{case.name}, {' x '.join(map(str, shape))} doubles")
@@ -366,12 +310,13 @@ def run_case(omnikern: Omnikern, case: Case, options: argparse.Namespace) -> boo
     expected = np.asarray(case.formula(np, *inputs))
     work = Work(case, inputs, aligned(expected.shape, expected.dtype), options.threads)
     try:
-        ours = omnikern.contender(work)
-        check(ours, work, expected)
-    except (RuntimeError, ValueError) as error:
-        say_failed("omnikern", error)
+        ours = list(omnikern_forms(device, work))
+        for contender in ours:
+            check(contender, work, expected)
+    except (omk.Error, ValueError) as error:
+        say_failed(OURS, error)
         return False
-    contenders = [ours, *working_peers(CPU_PEERS if on_cpu else GPU_PEERS, work, expected)]
+    contenders = [*ours, *working_peers(CPU_PEERS if on_cpu else GPU_PEERS, work, expected)]
     rounds, sample = (1, 0) if options.quick else (options.rounds, 0.05 if on_cpu else 0.01)
     report(
         time_rounds(contenders, rounds, sample, on_cpu),
@@ -390,7 +335,6 @@ def limit_threads(threads: int) -> None:
 def read_options() -> argparse.Namespace:
     processors = len(os.sched_getaffinity(0))
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("library", help="the path of libomnikern.so")
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--threads", type=int, default=processors, help="for all contenders (default: all)")
     parser.add_argument("--rounds", type=int, default=11, help="the samples of each contender (default: 11)")
@@ -414,17 +358,15 @@ def main() -> int:
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # or JAX takes most of the GPU's memory
     spec = f"openmp,threads={options.threads}" if options.device == "cpu" else "cuda"
     try:
-        omnikern = Omnikern(options.library, spec)
-    except (OSError, RuntimeError) as error:
+        omk.set_default_device(spec)
+    except omk.Error as error:
         sys.exit(f"peers.py: {error}")
 
     print(f"omnikern on {spec}. Times are medians, with the lowest and the highest in brackets.")
     passed = True
     for case in options.cases:
-        passed &= run_case(omnikern, case, options)
-        omnikern.release()
+        passed &= run_case(omk.default_device(), case, options)
         sys.stdout.flush()
-    omnikern.library.omk_release(omnikern.device)
     return 0 if passed else 1
 
 

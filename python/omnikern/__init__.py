@@ -37,7 +37,7 @@ from ._fuse import fuse
 from ._graph import Graph
 from ._host import from_dlpack
 from ._indexing import indexed_across, pack, unpack
-from ._kernel import Kernel, call, evaluate, expression, kernel
+from ._kernel import Kernel, call, evaluate, expression, foreign_kernel, kernel, qfunction
 from ._products import Operator, axpby, matmul
 from ._reductions import inner_product, reduce
 from ._tools import clear_cache, describe_cache, options_help, prefix, profile
@@ -83,6 +83,7 @@ __all__ = [
     "empty_like",
     "evaluate",
     "expression",
+    "foreign_kernel",
     "from_dlpack",
     "full",
     "full_like",
@@ -101,6 +102,7 @@ __all__ = [
     "points",
     "prefix",
     "profile",
+    "qfunction",
     "reduce",
     "resources",
     "save",

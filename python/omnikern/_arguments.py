@@ -115,7 +115,7 @@ class Binding:
         self, value: Any, parameter: Parameter, struct: StructParameter | None, name: str
     ) -> Argument:
         if isinstance(value, Array):
-            if parameter.access != "read":
+            if parameter.access != "read" or struct:  # a QFunction may write to its context
                 self.written += value._memories
             return value._handle
         if isinstance(value, Constant):

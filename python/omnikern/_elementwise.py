@@ -1,6 +1,7 @@
 """Operators, ufuncs and assignments. They build formulas, whose types and errors NumPy decides at once."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -93,14 +94,20 @@ def build(name: str, operands: Sequence[Any], runs_at_once: bool) -> Formula:
     return formula
 
 
-def result_type(name: str, operands: Sequence[Any]) -> DType:
-    samples = [
-        SAMPLES[x.dtype] if isinstance(x, Array) else x.value if isinstance(x, Variable) else x
-        for x in operands
-    ]
+@lru_cache(maxsize=4096, typed=True)
+def type_of_call(name: str, *kinds: Any) -> DType:
+    """Each kind is an array's type or a number. NumPy tries the call, and raises what it would."""
     with np.errstate(all="ignore"):
-        dtype: DType = MODELS[name](*samples).dtype
+        dtype: DType = MODELS[name](*(SAMPLES[x] if isinstance(x, np.dtype) else x for x in kinds)).dtype
     return np.dtype(np.float32) if dtype == np.float16 else dtype
+
+
+def kind_of(operand: Any) -> Any:
+    """An integer's value matters, since it must fit the type that it meets, and a real's does not."""
+    if isinstance(operand, Array):
+        return operand.dtype
+    number = operand.value if isinstance(operand, Variable) else operand
+    return 1.0 if type(number) is float else number
 
 
 def result_shape(name: str, operands: Sequence[Any]) -> Shape:
@@ -119,7 +126,7 @@ def apply(name: str, values: Sequence[Any], *, runs_at_once: bool = False) -> Ar
     if all(map(is_number, operands)):
         first = operands[0]
         operands[0] = _host.operand(first.value if isinstance(first, Variable) else first, device, name)
-    shape, dtype = result_shape(name, operands), result_type(name, operands)
+    shape, dtype = result_shape(name, operands), type_of_call(name, *map(kind_of, operands))
     return Array._lazy(build(name, operands, runs_at_once), shape, dtype, device)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import weakref
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
 
@@ -17,10 +18,17 @@ from ._core import launch_quickly
 from ._device import Device, thread
 from ._pending import pending, settle
 from ._variable import StructParameter
-from ._vocabulary import Argument, Path, check_instance, option_text
+from ._vocabulary import Argument, DType, Path, Shape, ShapeLike, check_instance, integers, option_text
 
 MISSING: Any = object()
 Reading = list[tuple[Parameter, StructParameter | None]]
+PLAIN_TYPES = frozenset((Array, int, float))
+# Larger results come from the device, which reuses its blocks, and not from NumPy, whose pages would be new.
+SMALL_BYTES = 1 << 17
+
+
+def one_or_tuple(results: Sequence[Any]) -> Any:
+    return results[0] if len(results) == 1 else tuple(results)
 
 
 class Kernel:
@@ -36,13 +44,43 @@ class Kernel:
         self._count = _core.parameter_count(handle)
         self.parameters = tuple(Parameter.of(handle, None, i) for i in range(self._count))
         self._places = {parameter.name: i for i, parameter in enumerate(self.parameters)}
+        inputs = [i for i, parameter in enumerate(self.parameters) if not parameter.can_be_made]
+        self._first_output = max(inputs, default=-1) + 1
+        self._latest: tuple[object, object, list[tuple[Shape, DType]]] = None, None, []
         self._readings: weakref.WeakKeyDictionary[Device, Reading] = weakref.WeakKeyDictionary()
 
     def __call__(self, /, *arguments: Any, **named: Any) -> Any:
-        is_plain = len(arguments) == self._count and not named and not pending
-        if is_plain and launch_quickly(thread.quick_queue, self._handle, arguments):
-            return None
+        if not named and not pending:
+            if len(arguments) == self._count:
+                if launch_quickly(thread.quick_queue, self._handle, arguments):
+                    return None
+            elif self._first_output <= len(arguments) < self._count:
+                return self._make_outputs(arguments)
         return Launch(self, arguments, named).run()
+
+    def _make_outputs(self, arguments: tuple[Any, ...]) -> Any:
+        """Two short ways: for omnikern's arrays, and for small NumPy arrays like those of the last call."""
+        queue = thread.quick_queue
+        forms = [(x.shape, x.dtype) if type(x) is np.ndarray else type(x) for x in arguments]
+        known_queue, known_forms, result_forms = self._latest
+        if queue is known_queue and forms == known_forms:
+            results = [np.empty(shape, dtype) for shape, dtype in result_forms]
+            if launch_quickly(queue, self._handle, (*arguments, *results)):
+                return one_or_tuple(results)
+        elif PLAIN_TYPES.issuperset(map(type, arguments)):
+            device = _host.device_of(*arguments)
+            given = tuple([x._handle if type(x) is Array else x for x in arguments])
+            with suppress(TypeError):  # an integer is too large, and the long way says which
+                handles = _core.apply(
+                    device.current_queue._handle, self._handle, given, self._count - len(given)
+                )
+                return one_or_tuple([Array(handle, device) for handle in handles])
+
+        made = Launch(self, arguments, {}).run()
+        results = list(made) if isinstance(made, tuple) else [made]
+        if all(type(x) is np.ndarray and x.flags.c_contiguous and x.nbytes < SMALL_BYTES for x in results):
+            self._latest = queue, forms, [(x.shape, x.dtype) for x in results]
+        return made
 
     def prepare(self, /, *arguments: Any, **named: Any) -> Callable[[], None]:
         """The call with all its arguments converted, to make many times. Arrays and variables are read at
@@ -182,7 +220,7 @@ class Launch:
             issubclass(k, Array) for k in kinds
         )
         results: Sequence[Any] = list(map(np.asarray, outputs)) if is_numpy and not is_recording else outputs
-        return results[0] if len(results) == 1 else tuple(results)
+        return one_or_tuple(results)
 
 
 def is_source(text: Path) -> bool:
@@ -201,6 +239,21 @@ def expression(parameters: str | Sequence[str], text: str, **options: object) ->
     return Kernel(
         _core.kernel_from_expression(names, text, option_text(options)), "expression", is_expression=True
     )
+
+
+def qfunction(path: Path, name: str, inputs: ShapeLike, outputs: ShapeLike, **options: object) -> Kernel:
+    """A QFunction in a header written for libCEED, with fields of those sizes.
+
+    Its parameters are ctx, if it uses a context, and then in0, in1, ... and out0, out1, ...
+    """
+    sizes = integers(inputs, "inputs"), integers(outputs, "outputs")
+    return Kernel(_core.kernel_from_qfunction(path, name, *sizes, option_text(options)), name)
+
+
+def foreign_kernel(path_or_code: Path | bytes, entry: str, parameters: str, **options: object) -> Kernel:
+    """An entry of a PTX file or a cubin, with its parameter list in C. Options: block, shared."""
+    make = _core.kernel_from_module_bytes if isinstance(path_or_code, bytes) else _core.kernel_from_module
+    return Kernel(make(path_or_code, entry, parameters, option_text(options)), entry)
 
 
 cached_expression = lru_cache(maxsize=256)(expression)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.full
 ROOT = Path(__file__).resolve().parents[2]
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 PROGRAM = """
@@ -57,7 +58,8 @@ def git_url(folder, sdist):
     git = "git", "-c", "user.name=test", "-c", "user.email=test@localhost"
     for step in ["init"], ["add", "."], ["commit", "-m", "All"]:
         run(repository, *git, *step)
-    return f"omnikern @ git+{repository.as_uri()}"
+    # Before version 24.1, pip takes no URL without a host here.
+    return f"omnikern @ git+file://localhost{repository}"
 
 
 @pytest.mark.parametrize("requirement", [wheel_from_sdist, git_url])

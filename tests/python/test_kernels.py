@@ -22,6 +22,13 @@ def test_results_are_arrays_of_the_kind_that_was_given():
     )
 
 
+def test_each_call_makes_results_of_its_own_shape_and_type():
+    negate = omk.expression("x", "-x")
+    given = [X, X + 1, X.astype("i2"), X[:2], X.astype(">f8"), X.astype(">f8"), X, X]
+    for result, values in zip([negate(values) for values in given], given, strict=True):
+        np.testing.assert_array_equal(result, -values, strict=True)
+
+
 def test_outputs_that_are_left_out_are_made():
     total, pair = split(X, 1.0)
     assert (total.tolist(), pair.tolist()) == ([2, 3, 4], [[1, 1], [2, 1], [3, 1]])
@@ -100,6 +107,14 @@ def test_a_work_group_kernel_runs_over_a_range():
     assert x.tolist() == [3, 2, 1, 0, 7, 6, 5, 4]
 
 
+def test_a_qfunction_takes_a_dict_for_its_context_and_raises_its_code(device):
+    weigh = omk.qfunction(SOURCE.with_name("qfunctions.h"), "weigh", inputs=[2, 1], outputs=1)
+    pairs, weights = np.array([[1.0, 2.0], [3.0, 4.0]]), np.array([[1.0], [10.0]])
+    assert weigh({"factor": 2, "limit": 10}, pairs, in1=weights).tolist() == [[6], [140]]
+    with pytest.raises(omk.KernelError, match="7"):
+        weigh({"factor": 2, "limit": 10}, pairs, weights + 1)
+
+
 def test_a_combine_folds_into_its_array():
     total = np.full((), 100.0)
     scale(X, 0, omk.combine("sum", total))
@@ -169,6 +184,7 @@ def test_a_read_only_array_is_never_written(code):
         (lambda: scale(X, 0.5), ValueError, r"\(shift\) .* needs an integer"),
         (lambda: scale(X, 2**40, X.copy()), ValueError, r"\(shift\) .* out of its range"),
         (lambda: scale(X, 2**70, X.copy()), ValueError, r"\(shift\) .* 64 bits"),
+        (lambda: scale(omk.ones(3), 2**70), ValueError, r"\(shift\) .* 64 bits"),
         (lambda: scale(X, X), ValueError, r"\(shift\) is read as int32"),
         (lambda: scale(X, 1, [0.0] * 3), TypeError, r"\(result\) is written"),
         (lambda: scale(X, 1, np.zeros(4)), ValueError, r"\(result\) has points \(4"),
@@ -189,6 +205,7 @@ def test_a_read_only_array_is_never_written(code):
         (lambda: omk.kernel(SOURCE, "scale", maths="fast"), ValueError, "unknown option 'maths'"),
         (lambda: omk.kernel(SOURCE, "sca\0le"), ValueError, "null"),
         (lambda: omk.kernel("int f(int x) {\n return y; }", "f")(1), omk.CompileError, ":2"),
+        (lambda: omk.foreign_kernel(b"no code", "f", "int n"), omk.Error, "PTX"),
         (lambda: omk.zeros(3, complex), TypeError, "dtype .* got complex128"),
         (lambda: omk.zeros(2.5), TypeError, "shape"),
         (lambda: omk.zeros(-1), ValueError, "-1"),
