@@ -23,6 +23,13 @@ static const struct bench_source *included_by(const char *line, enum paste which
     return includes ? source_named(name) : NULL;
 }
 
+/* A baseline needs only the marks of omnikern's header, and a device's compiler may not take the rest. */
+static bool is_left_out(const struct bench_source *source, const char *line, enum paste which)
+{
+    return (strcmp(source->name, "omnikern/kernel.h") == 0 && strncmp(line, "#include", 8) == 0) ||
+           (which == PASTE_FOR_DEVICE && strncmp(line, "#include <math.h>", 17) == 0);
+}
+
 static void paste(const struct bench_source *source, enum paste which, FILE *text)
 {
     fprintf(text, "#line 1 \"%s\"\n", source->name);
@@ -33,7 +40,7 @@ static void paste(const struct bench_source *source, enum paste which, FILE *tex
         if (header) {
             paste(header, which, text);
             fprintf(text, "#line %d \"%s\"\n", number + 1, source->name);
-        } else if (which == PASTE_FOR_DEVICE && strncmp(line, "#include <math.h>", 17) == 0) {
+        } else if (is_left_out(source, line, which)) {
             fputc('\n', text);
         } else {
             fprintf(text, "%.*s\n", length, line);
