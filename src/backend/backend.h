@@ -49,14 +49,15 @@ struct compilation {
  *
  * On the host it is `void (void *const *buffers, const void *words, int64_t begin, int64_t end)`, and runs
  * that range of items. On a device it takes each buffer and then the words: as one struct by value if
- * words_fit, else as a pointer to device memory. It wants a thread for each lane of each item; the dialect's
- * prelude says how they are numbered, and whether fewer will do. */
+ * words_go_by_value, else as a pointer to device memory. It wants a thread for each lane of each item; the
+ * dialect's prelude says how they are numbered, and whether fewer will do. */
 struct dispatch {
     int buffer_count;
     void *const *buffers;  /* handles of allocations; NULL for an empty array */
     const int64_t *counts; /* for each buffer, the elements of the view that is used */
     size_t word_count;
-    const int64_t *words; /* aligned to 64 bytes; both lists may change once the call returns */
+    const int64_t *words;     /* aligned to 64 bytes; both lists may change once the call returns */
+    bool words_are_in_memory; /* even if they would fit among the arguments */
     int64_t items;
     int lanes;     /* of an item; on a device 1 or the tile width */
     int group;     /* if not 0, an item is instead a group of just this many threads, with barriers */
@@ -77,6 +78,11 @@ struct foreign_code {
     int parameter_count;
     size_t places[OMK_MAX_ARGUMENTS]; /* the word at which each parameter starts */
 };
+
+static inline bool words_go_by_value(const struct target *target, const struct dispatch *dispatch)
+{
+    return !dispatch->words_are_in_memory && words_fit(target, dispatch->buffer_count, dispatch->word_count);
+}
 
 /* One launch of a sequence. It comes after the steps before the last one that `waits`, counting itself, and
  * may run beside the others. */

@@ -1,5 +1,7 @@
 #include "builtin/terms.h"
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "builtin/totals.h"
 #include "launch/builtin.h"
@@ -84,7 +86,9 @@ static const char *order_source(omk_type element)
 omk_kernel *place_kernel(const struct operation *operation, omk_type element, bool is_alone)
 {
     const bool skips = operation->skips_nan && type_table[element].kind == KIND_FLOAT;
-    const char *type = type_table[element].c_name, *name = operation->name;
+    const char *type = type_table[element].c_name;
+    char name[32];
+    snprintf(name, sizeof name, "%s%s", operation->name, skips ? "_skip_nan" : "");
     if (is_alone)
         return builtin_kernel(name, "int64_t %s(%s x) { return %s; }", name, type,
                               skips ? "x != x ? -1 : 0" : "0");

@@ -30,15 +30,6 @@ static omk_status print_adapted_user_source(struct printer *printer)
     return status;
 }
 
-/* A multiply has no user's text, but the preludes wait for its end. */
-static omk_status print_panel_words(struct printer *printer)
-{
-    print_line(printer, "OMK_USER_BEGIN OMK_USER_END");
-    print_panel_definitions(printer);
-    text_add(printer->out, prelude_device_panels);
-    return OMK_OK;
-}
-
 static bool has_groups(const struct printer *printer)
 {
     return loop_threads(printer->generation->loop, printer->target) > 0;
@@ -203,7 +194,7 @@ static void print_entry(struct printer *printer)
     print_line(printer, "}");
 }
 
-omk_status print_device_program(struct printer *printer)
+omk_status print_device_start(struct printer *printer)
 {
     print_line(printer, "#define OMK_NARROW %d", printer->variant->narrow);
     if (group_of(printer)->rank > 0)
@@ -215,7 +206,20 @@ omk_status print_device_program(struct printer *printer)
         text_add(printer->out, preludes[printer->target->dialect][i]);
     print_groups_if_used(printer);
     print_atomics_if_used(printer);
-    const omk_status status = (matrix_of(printer) ? print_panel_words : print_adapted_user_source)(printer);
+    if (printer->generation->source && !matrix_of(printer))
+        return print_adapted_user_source(printer);
+    /* The preludes wait for the end of a user's text, even where there is none. */
+    print_line(printer, "OMK_USER_BEGIN OMK_USER_END");
+    return OMK_OK;
+}
+
+omk_status print_device_program(struct printer *printer)
+{
+    const omk_status status = print_device_start(printer);
+    if (matrix_of(printer)) {
+        print_panel_definitions(printer);
+        text_add(printer->out, prelude_device_panels);
+    }
     print_words_struct(printer);
     print_fold_functions(printer);
     print_entry(printer);

@@ -6,11 +6,14 @@
 
 #include "codegen/loop.h"
 
-enum { GENERAL_VERSION = 1 };
+typedef int64_t omk_i64;
+#include "codegen/prelude/general_words.h"
+
+enum { GENERAL_VERSION = 1, GENERAL_STRUCT_ALIGNMENT = 64 };
 
 enum general_builtin { GENERAL_COMPUTE, GENERAL_FOLD, GENERAL_SCAN, GENERAL_PRODUCT, GENERAL_BUILTIN_COUNT };
-/* The name that a bundle knows it by. */
 const char *general_builtin_name(enum general_builtin builtin);
+int general_builtin_operands(enum general_builtin builtin);
 /* One program serves both precisions. */
 #define GENERAL_BUILTIN_MATH MATH_EXACT
 

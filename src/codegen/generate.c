@@ -1,7 +1,7 @@
 /* Starts a program with what every dialect needs to know, and hands it to the generator for its device. */
 #include "codegen/printer.h"
 
-omk_status generate(const struct generation *generation, struct text *out)
+struct printer printer_begin(const struct generation *generation, struct text *out)
 {
     const struct loop *loop = generation->loop;
     const struct target *target = generation->target;
@@ -22,9 +22,15 @@ omk_status generate(const struct generation *generation, struct text *out)
     print_line(&printer, "#define OMK_BLOCK %d", loop->variant.block);
     text_add(out, target->definitions ? target->definitions : "");
     print_line(&printer, "typedef %s omk_real_t;", type_table[generation->real].code_name);
+    return printer;
+}
+
+omk_status generate(const struct generation *generation, struct text *out)
+{
+    struct printer printer = printer_begin(generation, out);
     omk_status status = OMK_OK;
-    if (runs_on_host(target))
-        (loop->matrix ? print_host_multiply : print_host_program)(&printer);
+    if (runs_on_host(generation->target))
+        (generation->loop->matrix ? print_host_multiply : print_host_program)(&printer);
     else
         status = print_device_program(&printer);
     return status == OMK_OK ? text_status(out) : status;

@@ -179,7 +179,7 @@ static struct code code_argument(const struct printer *printer, int index)
     return code_of("%sv%d", parameter->by_value ? "*" : "", index);
 }
 
-static void print_call(struct printer *printer)
+void print_function_call(struct printer *printer)
 {
     const int last = printer->count - 1;
     const bool has_result = last >= 0 && printer->parameters[last].is_result;
@@ -232,7 +232,7 @@ void print_point(struct printer *printer, element_function *element)
         else if (is_read(parameter))
             print_moves(printer, i, element, print_load);
     }
-    print_call(printer);
+    print_function_call(printer);
     if (printer->target->dialect == DIALECT_CHECK)
         print_checked_return(printer);
     for (int i = 0; i < printer->count; i++)

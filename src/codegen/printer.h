@@ -24,6 +24,9 @@ struct code {
 struct code code_of(const char *format, ...) PRINTF_LIKE(1, 2);
 void code_add(struct code *code, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* generate.c: starts a program with what every dialect needs to know. */
+struct printer printer_begin(const struct generation *generation, struct text *out);
+
 /* printer.c. A line that ends in { or starts with } changes the indentation. */
 void print_line(struct printer *printer, const char *format, ...) PRINTF_LIKE(2, 3);
 void print_blank(struct printer *printer);
@@ -96,6 +99,8 @@ struct code code_whole_pointer(const struct printer *printer, int operand, const
 /* Loads, the call and stores. `element` gives the place of an array's component, or an index's value. */
 typedef struct code element_function(const struct printer *printer, int operand, int64_t component);
 void print_point(struct printer *printer, element_function *element);
+/* The call alone, on each v<i>. */
+void print_function_call(struct printer *printer);
 
 /* The same for the point at the nest's indices and that lane, straight from the arrays. */
 void print_addressed_point(struct printer *printer, const char *lane);
@@ -154,6 +159,8 @@ void panel_tables_free(struct printer *printer, struct panel_tables *tables);
 /* host.c and device.c: the two generators. */
 void print_host_program(struct printer *printer);
 omk_status print_device_program(struct printer *printer);
+/* Its first step: the preludes, and the user's text if there is a source. */
+omk_status print_device_start(struct printer *printer);
 
 /* host.c, for the program that host_matrix.c makes of a multiply. */
 void print_host_multiply(struct printer *printer);

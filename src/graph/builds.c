@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "graph/replay.h"
+#include "launch/general/general.h"
 #include "runtime/program.h"
 
 enum { MAX_COMPILERS = 16 };
@@ -23,6 +24,9 @@ omk_status builds_add(struct builds *builds, const struct call *call, void **pro
     struct build build;
     omk_status status = build_look_up(call, &build);
     *program = build.program;
+    *place = -1;
+    if (!call->kernel->foreign && general_takes_over(build.device, status))
+        return build_free(&build), OMK_OK;
     for (*place = 0; status == OMK_OK && !build.program && *place < builds->list.count; ++*place) {
         const struct build *known = &builds->list.items[*place];
         if (known->kernel == build.kernel && texts_are_equal(&known->key, &build.key))
@@ -42,9 +46,10 @@ static void *compile_some(void *context)
 {
     struct work *work = context;
     for (int at; (at = work->next++) < work->builds->list.count;) {
-        const omk_status status = build_run(&work->builds->list.items[at]);
+        struct build *build = &work->builds->list.items[at];
+        const omk_status status = build_run(build);
         pthread_mutex_lock(&work->lock);
-        if (status != OMK_OK && at < work->failed) {
+        if (status != OMK_OK && !general_takes_over(build->device, status) && at < work->failed) {
             work->failed = at;
             work->status = status;
             text_truncate(&work->message, 0);

@@ -31,6 +31,8 @@ static void add_job(const omk_graph *graph, const struct job *job, struct text *
                 shape_text(job->rank, job->shape).text);
     if (job->nodes.count == 1 && job->kernel != graph->nodes.items[job->nodes.items[0]].now.kernel)
         text_add(text, "; unneeded stores dropped");
+    if (job_fallback(graph, job) == FALLBACK_LAUNCHED)
+        text_add(text, "; launched anew in each run, for want of specialised code");
     for (int i = 0; i < job->touches.count; i++) {
         const struct touch *touch = &job->touches.items[i];
         if (touch->is_scratch || touch->is_streamed || touch->is_fetched)
@@ -78,13 +80,15 @@ static void write_text(const struct replay *replay, struct text *text)
 {
     const omk_graph *graph = replay->graph;
     const struct schedule *schedule = replay->schedule;
-    int native = 0;
-    for (int s = 0; s < replay->segments.count; s++)
-        native += replay->segments.items[s].sequence != NULL;
+    int native = 0, launches = replay->actions.count;
+    for (int s = 0; s < replay->segments.count; s++) {
+        const struct segment *segment = &replay->segments.items[s];
+        native += segment->sequence != NULL;
+        launches += segment->job && !segment->task;
+    }
     text_printf(text, "graph: %d node%s in %d launch%s on %s%s", graph->nodes.count,
-                graph->nodes.count == 1 ? "" : "s", replay->actions.count,
-                replay->actions.count == 1 ? "" : "es", graph->device->named->name,
-                graph->fuses ? "" : ", with fuse=off");
+                graph->nodes.count == 1 ? "" : "s", launches, launches == 1 ? "" : "es",
+                graph->device->named->name, graph->fuses ? "" : ", with fuse=off");
     if (native > 0)
         text_printf(text, ", replayed as %d native graph%s", native, native == 1 ? "" : "s");
     if (graph->scratch_size > 0)

@@ -10,6 +10,9 @@
 
 enum node_kind { NODE_LAUNCH, NODE_TASK, NODE_DISCARD };
 
+/* What is left to a launch whose programs were missing; see fallback.c. */
+enum fallback { FALLBACK_NONE, FALLBACK_UNTILED, FALLBACK_LAUNCHED };
+
 struct node {
     enum node_kind kind;
     omk_kernel *kernel;
@@ -18,6 +21,7 @@ struct node {
     omk_arg *args; /* it owns their arrays, which may be banks, and the bytes of structs that do not vary */
     omk_access *accesses; /* of a task */
     bool has_variables;
+    enum fallback fallback;
 
     /* The same with the variables' values, and for an expression its instance. */
     struct {

@@ -129,7 +129,8 @@ omk_status place_in_scratch(const struct replay *replay, const struct unit *unit
         if (!has_buffer(&call->loop.variant.forms[i], i))
             continue;
         const omk_array *array = call->bindings[i].array;
-        const struct slot *slot = find_slot(&slots, array->storage);
+        const struct slot *slot =
+            array ? find_slot(&slots, array->storage) : NULL; /* a failure flag has none */
         if (slot) {
             status = add_shift(replay->graph, slot, buffer, action);
             action->scratch_bytes = smaller(action->scratch_bytes + (int64_t)array_size(array), call->bytes);

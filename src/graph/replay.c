@@ -18,7 +18,8 @@ struct binder {
     const struct job *job;
     const omk_arg *args; /* the job's own */
     int first_action;    /* of the unit */
-    omk_kernel *refused;
+    omk_kernel *refused; /* by the compiler */
+    bool needs_new_schedule;
 };
 
 static bool has_variables(const omk_graph *graph, const struct job *job)
@@ -107,7 +108,7 @@ static struct segment *open_segment(struct replay *replay)
 {
     struct segment *last =
         replay->segments.count > 0 ? &replay->segments.items[replay->segments.count - 1] : NULL;
-    if (last && !last->task)
+    if (last && !last->job)
         return last;
     struct segment *segment = list_add(&replay->segments);
     if (segment)
@@ -142,12 +143,13 @@ static omk_status bind_launches(struct binder *binder, const struct unit *unit)
     return status == OMK_OK && unit->rows > 0 ? plan_fetching(replay, batch) : status;
 }
 
-static omk_status bind_task(struct replay *replay, const struct unit *unit)
+static omk_status bind_alone(struct replay *replay, const struct unit *unit)
 {
     const struct job *job = &replay->schedule->jobs.items[unit->first];
     struct segment *segment = list_add(&replay->segments);
     if (!segment)
         return OMK_NO_MEMORY;
+    segment->job = job;
     segment->task = replay->graph->nodes.items[job->nodes.items[0]].task;
     segment->waits = unit->waits;
     if (!(segment->arrays = malloc(((size_t)job->touches.count + 1) * sizeof(omk_array *))))
@@ -191,13 +193,25 @@ static omk_status make_sequence(const struct replay *replay, struct segment *seg
     return status == OMK_UNAVAILABLE ? OMK_OK : status;
 }
 
-static omk_status finish_segment(struct replay *replay, const struct builds *builds, struct segment *segment)
+static omk_status build_programs(struct binder *binder)
+{
+    const omk_status status = builds_run(&binder->builds, &binder->refused);
+    if (status != OMK_OK)
+        return status;
+    for (int a = 0; a < binder->replay->actions.count; a++) {
+        struct action *action = &binder->replay->actions.items[a];
+        if (!action->program && action->build >= 0)
+            action->program = binder->builds.list.items[action->build].program;
+    }
+    return fall_back_where_missing(binder->replay, &binder->needs_new_schedule);
+}
+
+static omk_status finish_segment(struct replay *replay, struct segment *segment)
 {
     const struct host_access *host = replay->graph->device->backend->host;
     settle_barriers(replay, segment);
     for (int a = segment->first_action; a < segment->first_action + segment->action_count; a++) {
         struct action *action = &replay->actions.items[a];
-        action->program = action->program ? action->program : builds->list.items[action->build].program;
         action->function = host ? host->function_of(action->program) : NULL;
         plan_set_program(action->plan, action->program);
         segment->bytes += action->dispatch->bytes;
@@ -212,22 +226,23 @@ static omk_status bind(struct binder *binder)
     omk_status status = OMK_OK;
     for (int u = 0; u < replay->schedule->units.count && status == OMK_OK; u++) {
         const struct unit *unit = &replay->schedule->units.items[u];
-        const enum node_kind kind = replay->schedule->jobs.items[unit->first].kind;
-        status = kind == NODE_LAUNCH ? bind_launches(binder, unit)
-                 : kind == NODE_TASK ? bind_task(replay, unit)
-                                     : OMK_OK;
+        const struct job *job = &replay->schedule->jobs.items[unit->first];
+        if (job->kind == NODE_TASK || job_fallback(replay->graph, job) == FALLBACK_LAUNCHED)
+            status = bind_alone(replay, unit);
+        else if (job->kind == NODE_LAUNCH)
+            status = bind_launches(binder, unit);
         if (replay->segments.count > 0)
             replay->segments.items[replay->segments.count - 1].end_of_uses = replay->uses.count;
     }
     if (status == OMK_OK)
-        status = builds_run(&binder->builds, &binder->refused);
+        status = build_programs(binder);
     for (int s = 0; s < replay->segments.count && status == OMK_OK; s++)
-        status = finish_segment(replay, &binder->builds, &replay->segments.items[s]);
+        status = finish_segment(replay, &replay->segments.items[s]);
     return status;
 }
 
 omk_status replay_new(omk_graph *graph, omk_queue *queue, const struct schedule *schedule,
-                      struct replay **replay, omk_kernel **refused)
+                      struct replay **replay, bool *needs_new_schedule)
 {
     struct binder binder = {.recorder.take_call = take_call, .replay = calloc(1, sizeof **replay)};
     if (!binder.replay)
@@ -236,7 +251,9 @@ omk_status replay_new(omk_graph *graph, omk_queue *queue, const struct schedule 
     queue_make_stand_in(&binder.queue, queue, &binder.recorder);
     const omk_status status = bind(&binder);
     builds_free(&binder.builds);
-    *refused = binder.refused;
+    /* Kernels that the compiler refuses together may still compile apart. */
+    *needs_new_schedule =
+        binder.needs_new_schedule || (status == OMK_COMPILE && give_up_merged_kernel(graph, binder.refused));
     if (status == OMK_OK)
         *replay = binder.replay;
     else

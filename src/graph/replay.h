@@ -18,7 +18,7 @@ struct action {
     const struct dispatch *dispatch;
     void *program;
     range_function *function; /* on the host */
-    int build;                /* while its program is missing */
+    int build;                /* while its program is missing; -1 if it cannot be built */
     bool waits;
     bool has_changed; /* since its sequence saw it */
     int64_t duration; /* on thread 0, for the profile */
@@ -45,9 +45,10 @@ struct batch {
     LIST_OF(struct stretch) stretches;
 };
 
-/* All launches between two tasks, or one task. */
+/* A job that runs by itself, such as a task; or all launches between two of those. */
 struct segment {
-    int first, count; /* batches */
+    int first, count;      /* batches */
+    const struct job *job; /* that runs by itself, or NULL */
     const struct task *task;
     omk_array **arrays;
     bool waits;
@@ -73,9 +74,9 @@ struct replay {
     LIST_OF(omk_array *) kept; /* all that its actions use */
 };
 
-/* replay.c. With OMK_COMPILE, `refused` is the kernel that did not compile. */
+/* replay.c. After some failures the graph has learnt from them, and needs a new schedule. */
 omk_status replay_new(omk_graph *graph, omk_queue *queue, const struct schedule *schedule,
-                      struct replay **replay, omk_kernel **refused);
+                      struct replay **replay, bool *needs_new_schedule);
 void replay_free(struct replay *replay);
 
 /* placement.c: the scratch space and the prefetching of a batch that has tiles. */
@@ -88,10 +89,16 @@ omk_status plan_fetching(struct replay *replay, struct batch *batch);
 struct builds {
     LIST_OF(struct build) list;
 };
-/* Gives the call's program, or else NULL and its place in the list. */
+/* Gives the call's program, or else NULL and its place in the list. What general programs must do in its
+ * place is no failure of either function, and stays NULL. */
 omk_status builds_add(struct builds *builds, const struct call *call, void **program, int *place);
 omk_status builds_run(struct builds *builds, omk_kernel **refused);
 void builds_free(struct builds *builds);
+
+/* fallback.c */
+/* Fails if any action has no program. */
+omk_status fall_back_where_missing(const struct replay *replay, bool *needs_new_schedule);
+omk_status launch_segment(omk_queue *queue, const omk_graph *graph, const struct segment *segment);
 
 /* execute.c: runs a segment on the host, in at most one parallel region. */
 void execute_on_host(struct replay *replay, struct segment *segment);

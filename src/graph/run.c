@@ -51,16 +51,15 @@ static omk_status find_schedule(omk_graph *graph, omk_queue *queue, const struct
     return OMK_OK;
 }
 
-/* Kernels that the compiler refuses together may still compile apart. */
 static omk_status make_replay(omk_graph *graph, omk_queue *queue, struct replay **replay)
 {
     for (;;) {
         const struct schedule *schedule = NULL;
-        omk_kernel *refused = NULL;
+        bool needs_new_schedule = false;
         omk_status status = find_schedule(graph, queue, &schedule);
         if (status == OMK_OK)
-            status = replay_new(graph, queue, schedule, replay, &refused);
-        if (status != OMK_COMPILE || !give_up_merged_kernel(graph, refused))
+            status = replay_new(graph, queue, schedule, replay, &needs_new_schedule);
+        if (!needs_new_schedule)
             return status;
         forget_schedules(graph);
     }
@@ -216,8 +215,9 @@ static omk_status run(omk_graph *graph, omk_queue *queue)
         struct segment *segment = &replay->segments.items[s];
         status = s > 0 ? announce(replay, segment[-1].end_of_uses, segment->end_of_uses) : OMK_OK;
         if (status == OMK_OK)
-            status = segment->task ? run_task_segment(queue, segment, &has_unplanned_work)
-                                   : run_segment(queue, replay, segment);
+            status = segment->task  ? run_task_segment(queue, segment, &has_unplanned_work)
+                     : segment->job ? launch_segment(queue, replay->graph, segment)
+                                    : run_segment(queue, replay, segment);
     }
     return status;
 }

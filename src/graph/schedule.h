@@ -99,6 +99,9 @@ omk_status merge_jobs(struct planner *planner);
 bool give_up_merged_kernel(omk_graph *graph, const omk_kernel *kernel);
 void merged_kernel_free(struct merged_kernel *merged);
 
+/* fallback.c */
+enum fallback job_fallback(const omk_graph *graph, const struct job *job);
+
 /* tiles.c */
 omk_status gather_tiles(struct planner *planner);
 /* The elements of the first tile, and how far on those of the next lie. False if rows do not lie evenly. */

@@ -100,6 +100,8 @@ static omk_status find_granule(struct planner *planner, struct job *job)
 static const char *object_to_job(const struct planner *planner, const struct job *job)
 {
     const int threads = planner->graph->device->info.threads;
+    if (job_fallback(planner->graph, job) != FALLBACK_NONE)
+        return "there is no code for that, and nothing can compile it";
     if (job->has_totals)
         return "a reduction has chunks of its own";
     if (job->is_staged || job->is_opaque)

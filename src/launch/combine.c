@@ -42,7 +42,7 @@ omk_status bind_combine(struct call *call, int index)
 
 /* ---- The axes ---- */
 
-static unsigned broadcast_axes(const struct call *call, const struct binding *binding)
+unsigned broadcast_axes(const struct call *call, const struct binding *binding)
 {
     unsigned axes = 0;
     for (int axis = 0; axis < call->rank; axis++) {

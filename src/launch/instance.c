@@ -8,12 +8,14 @@
 #include "array/array.h"
 #include "base/error.h"
 #include "codegen/expression.h"
+#include "lang/expression_twins.h"
 #include "launch/qfunction.h"
 #include "launch/range.h"
 
 /* A typing of the expression, and the kernel that was printed from it. */
 struct typed_kernel {
     struct typed_kernel *next;
+    struct inputs inputs; /* that it was made for */
     struct typing typing;
     omk_kernel *kernel;
     struct text declarations[OMK_MAX_ARGUMENTS];
@@ -119,7 +121,7 @@ static omk_status take_user_names(const struct expression_kernel *self, struct t
     return status;
 }
 
-static omk_status make_kernel(const omk_kernel *owner, struct typed_kernel *typed)
+static omk_status make_kernel(omk_kernel *owner, struct typed_kernel *typed)
 {
     struct text source = {0};
     if (print_expression(&typed->typing, &source) == OMK_OK)
@@ -127,6 +129,7 @@ static omk_status make_kernel(const omk_kernel *owner, struct typed_kernel *type
     text_free(&source);
     if (!typed->kernel)
         return error_draft_status();
+    typed->kernel->owner = owner;
     typed->kernel->math = owner->math;
     typed->kernel->hidden_end = typed->typing.argument_count;
     typed->kernel->hidden_count = typed->typing.argument_count - typed->typing.expression->parameter_count;
@@ -141,6 +144,7 @@ static omk_status add_typing(omk_kernel *kernel, const struct inputs *inputs)
     struct typed_kernel *typed = calloc(1, sizeof *typed);
     if (!typed)
         return out_of_memory();
+    typed->inputs = *inputs;
     omk_status status = typing_make(&typed->typing, &self->expression, inputs);
     if (status == OMK_OK)
         status = make_kernel(kernel, typed);
@@ -279,4 +283,28 @@ omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count,
         return range_failure_of_count();
     instance->args[instance->count++] = *range;
     return OMK_OK;
+}
+
+/* ---- Twins ---- */
+
+static omk_kernel *expression_twin(const omk_kernel *instance, enum widening widening)
+{
+    const struct expression_kernel *self = instance->owner->expression;
+    const struct typed_kernel *own = self->typed, *twin = NULL;
+    while (own->kernel != instance)
+        own = own->next;
+    struct inputs inputs = own->inputs;
+    struct weak numbers[OMK_MAX_ARGUMENTS];
+    typing_widen(&own->typing, widening, inputs.kinds);
+    while (!(twin = find_typed(self, &inputs, numbers)))
+        if (add_typing(instance->owner, &inputs) != OMK_OK)
+            return NULL;
+    return typing_stands_for(&twin->typing, &own->typing) ? twin->kernel : NULL;
+}
+
+omk_kernel *instance_twin(const omk_kernel *instance, const struct target *target, int number)
+{
+    if (instance->owner->expression)
+        return expression_twin(instance, number == 0 ? WIDEN_AS_USED : WIDEN_TO_FLOAT64);
+    return number == 0 ? qfunction_twin(instance, target) : NULL;
 }

@@ -25,4 +25,9 @@ void expression_kernel_free(struct expression_kernel *self);
 omk_status instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
                        size_t missing, struct instance *instance);
 
+/* Another instance of the same kernel, whose general variant gives this one's results from this one's
+ * arguments. There are up to TWINS, of which any may be NULL. It is borrowed, and may overwrite the draft. */
+enum { TWINS = 2 };
+omk_kernel *instance_twin(const omk_kernel *instance, const struct target *target, int number);
+
 #endif

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/object.h"
 #include "launch/foreign.h"
+#include "launch/general/general.h"
 #include "launch/qfunction.h"
 #include "launch/recipe.h"
 #include "launch/special.h"
@@ -38,6 +39,7 @@ static void destroy_kernel(void *object)
     foreign_free(kernel->foreign);
     for (int dialect = 0; dialect < DIALECT_COUNT; dialect++)
         omk_release(kernel->specials[dialect]);
+    general_tables_free(kernel->general_tables);
     source_free(kernel->source);
     text_free(&kernel->function);
     text_free(&kernel->label);

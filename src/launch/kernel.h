@@ -22,7 +22,9 @@ struct omk_kernel {
     struct qfunction *qfunction;          /* or NULL; see qfunction.h */
     struct matrix *matrix;   /* counted; NULL unless it multiplies by one, and then has code of its own */
     struct foreign *foreign; /* NULL unless another compiler made its code; see foreign.h */
-    omk_kernel *specials[DIALECT_COUNT]; /* owned, or NULL; see special.h */
+    omk_kernel *specials[DIALECT_COUNT];           /* owned, or NULL; see special.h */
+    struct general_tables *_Atomic general_tables; /* the matrix, for the general built-ins */
+    omk_kernel *owner;                             /* of an instance; it is not retained */
     int hidden_count, hidden_end; /* of the run of an instance's parameters that the user did not give */
 
     /* One reading for each meaning of omk_real_t, made when first needed. */

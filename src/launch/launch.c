@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "launch/general/general.h"
 #include "launch/instance.h"
 #include "launch/special.h"
 
@@ -154,12 +155,30 @@ static omk_status copy_temporaries(const struct call *call, bool before)
     return status;
 }
 
-static omk_status run(const struct call *call)
+static omk_status run_generally(struct call *call)
+{
+    for (int i = 0; i < call->count; i++) {
+        struct binding *binding = &call->bindings[i];
+        if (binding->fold) {
+            omk_release(binding->temporary);
+            binding->temporary = NULL;
+            binding->array = binding->given;
+            binding->point_rank = binding->given->layout.rank - call->parameters[i].public.rank;
+        }
+    }
+    omk_status status = copy_temporaries(call, true);
+    if (status == OMK_OK)
+        status = general_launch(call);
+    return status == OMK_OK ? copy_temporaries(call, false) : status;
+}
+
+static omk_status run(struct call *call)
 {
     void *program = NULL;
     omk_status status = find_program(call, &program);
     if (status != OMK_OK)
-        return status;
+        return !call->kernel->foreign && general_takes_over(call->queue->device, status) ? run_generally(call)
+                                                                                         : status;
     struct plan *plan = plan_new(call, program);
     if (!plan)
         return error_draft_status();

@@ -80,6 +80,7 @@ int64_t call_items_in_rows(const struct call *call, int64_t rows);
 
 /* combine.c, in the order of their calls. */
 omk_status bind_combine(struct call *call, int index);
+unsigned broadcast_axes(const struct call *call, const struct binding *binding); /* a bit for each */
 void choose_folded_axes(struct call *call);
 omk_status give_partials(struct call *call, int index);
 omk_status stage_totals(struct call *call);
@@ -111,6 +112,10 @@ void build_free(struct build *build);
 omk_status call_source(const struct call *call, struct text *source);
 /* Rewrites a compiler's messages in the user's own terms. */
 void tidy_messages(const char *messages, struct text *out);
+/* The same for the draft of an OMK_COMPILE. */
+omk_status explain_refusal(void);
+/* Whether that launch would be left to the general programs. It costs nothing where there is a compiler. */
+bool launch_lacks_program(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args);
 
 /* plan.c: each thread's recent launches, ready to run again. */
 struct plan;

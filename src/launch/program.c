@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "launch/foreign.h"
-#include "launch/launch.h"
+#include "launch/general/general.h"
 
 static void write_key(const struct call *call, struct text *key)
 {
@@ -49,7 +49,7 @@ void tidy_messages(const char *messages, struct text *out)
     }
 }
 
-static omk_status explain_refusal(void)
+omk_status explain_refusal(void)
 {
     struct text messages = {0};
     tidy_messages(error_draft(), &messages);
@@ -81,7 +81,12 @@ omk_status build_look_up(const struct call *call, struct build *build)
     const omk_status status = text_status(&build->key);
     if (status == OMK_OK)
         build->program = program_find_loaded(&key);
-    return status;
+    if (status != OMK_OK || build->program)
+        return status;
+    const bool is_known_missing =
+        build->device->is_general ||
+        (general_takes_over(build->device, OMK_UNAVAILABLE) && program_is_missing(&key));
+    return is_known_missing ? failure(OMK_UNAVAILABLE, "it has no specialised program") : OMK_OK;
 }
 
 omk_status build_run(struct build *build)
@@ -90,6 +95,8 @@ omk_status build_run(struct build *build)
     const struct compilation compilation = {.source = build->source.data, .math = build->kernel->math};
     omk_status status =
         program_build(&key, &compilation, text_string(&build->kernel->label), &build->program);
+    if (general_takes_over(build->device, status))
+        program_note_missing(&key);
     return status == OMK_COMPILE ? explain_refusal() : status;
 }
 
@@ -108,4 +115,16 @@ omk_status find_program(const struct call *call, void **program)
     *program = build.program;
     build_free(&build);
     return status;
+}
+
+bool launch_lacks_program(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
+{
+    if (device_specialises(queue->device))
+        return false;
+    struct call *call = call_prepare(queue, kernel, count, args, NULL);
+    if (!call)
+        return false;
+    const bool lacks = general_takes_over(queue->device, find_program(call, &(void *){NULL}));
+    call_free(call);
+    return lacks;
 }

@@ -6,6 +6,7 @@
 
 #include "array/array.h"
 #include "base/error.h"
+#include "codegen/general.h"
 #include "launch/argument.h"
 
 struct formed_kernel {
@@ -29,6 +30,7 @@ struct qfunction {
 };
 
 static const omk_type reals[] = {OMK_F64, OMK_F32};
+static const struct context_form any_array = {CONTEXT_ARRAY, OMK_U8, 0};
 static const char *const sides[] = {"input", "output"};
 
 /* ---- Instances ---- */
@@ -64,6 +66,7 @@ static omk_kernel *make_kernel(const omk_kernel *owner, struct context_form cont
     text_free(&name);
     if (!kernel || name_after_owner(kernel, owner) != OMK_OK)
         return omk_release(kernel), NULL;
+    kernel->owner = (omk_kernel *)owner;
     kernel->math = owner->math;
     kernel->runs_in_order = context.kind == CONTEXT_ARRAY && self->facts->context.write.file;
     kernel->hidden_end = count_flags(self, context);
@@ -89,6 +92,37 @@ static omk_kernel *find_kernel(const omk_kernel *owner, struct context_form cont
     while (!atomic_compare_exchange_weak(&self->formed, &formed->next, formed))
         continue;
     return formed->kernel;
+}
+
+/* Outside OpenCL, a point function does nothing with its context's address but hand it on. */
+omk_kernel *qfunction_twin(const omk_kernel *instance, const struct target *target)
+{
+    const struct qfunction *self = instance->owner->qfunction;
+    const struct formed_kernel *formed = self->formed;
+    while (formed->kernel != instance)
+        formed = formed->next;
+    if (target->dialect == DIALECT_OPENCL)
+        return NULL;
+    if (formed->context.kind == CONTEXT_ARRAY)
+        return find_kernel(instance->owner, any_array);
+    const bool is_used_in_place = !is_guarded(self->facts, formed->context) &&
+                                  self->facts->context.alignment <= GENERAL_STRUCT_ALIGNMENT;
+    return formed->context.kind == CONTEXT_WORDS && is_used_in_place ? self->usual : NULL;
+}
+
+omk_status qfunction_spare_instances(const omk_kernel *kernel, const struct target *target,
+                                     omk_kernel *spares[SPARE_INSTANCES])
+{
+    const struct context_use *use = &kernel->qfunction->facts->context;
+    const struct context_form forms[SPARE_INSTANCES] = {any_array, {.kind = CONTEXT_IGNORED}};
+    const bool are_needed[SPARE_INSTANCES] = {use->is_used && target->dialect != DIALECT_OPENCL,
+                                              use->is_used && use->is_tested};
+    for (int i = 0; i < SPARE_INSTANCES; i++) {
+        spares[i] = are_needed[i] ? find_kernel(kernel, forms[i]) : NULL;
+        if (are_needed[i] && !spares[i])
+            return error_draft_status();
+    }
+    return OMK_OK;
 }
 
 /* ---- The kernel ---- */

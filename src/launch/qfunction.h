@@ -21,6 +21,13 @@ omk_status qfunction_parse_context(const struct qfunction *self, omk_type real, 
 /* See instantiate. */
 omk_status qfunction_instantiate(const omk_queue *queue, omk_kernel *kernel, size_t count,
                                  const omk_arg *args, size_t missing, struct instance *instance);
+/* See instance_twin. */
+omk_kernel *qfunction_twin(const omk_kernel *instance, const struct target *target);
+/* With the usual instance, their general variants serve other contexts too: any array, and none. They are
+ * borrowed, and NULL where they are not needed. */
+enum { SPARE_INSTANCES = 2 };
+omk_status qfunction_spare_instances(const omk_kernel *kernel, const struct target *target,
+                                     omk_kernel *spares[SPARE_INSTANCES]);
 void qfunction_free(struct qfunction *self);
 
 #endif

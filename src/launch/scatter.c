@@ -77,6 +77,7 @@ static bool is_compensated(enum fold fold, omk_type type, const struct inverse *
            inverse->longest > SHORT_LIST;
 }
 
+/* Its last two parameters tell its stand-in (general/stand_ins.c) what the text says. */
 static omk_kernel *find_kernel(enum fold fold, omk_type target, omk_type value, const struct inverse *inverse,
                                int64_t components)
 {
@@ -93,7 +94,8 @@ static omk_kernel *find_kernel(enum fold fold, omk_type target, omk_type value, 
         "static total_t term(value_t v) { return (total_t)(%s); }\n"
         "void scatter(int64_t target, int64_t part, int64_t source_step, int64_t part_step,\n"
         "             OMK_WHOLE const source_t *starts, OMK_WHOLE const source_t *sources,\n"
-        "             OMK_WHOLE const value_t *values, result_t result[COMPONENTS])\n"
+        "             OMK_WHOLE const value_t *values, result_t result[COMPONENTS],\n"
+        "             int fold, bool is_compensated)\n"
         "{\n"
         "    total_t totals[COMPONENTS], lost[COMPONENTS] = {0};\n"
         "    for (int c = 0; c < COMPONENTS; c++)\n"
@@ -145,7 +147,8 @@ static omk_status fold_lists(omk_queue *queue, enum fold fold, const omk_array *
     const omk_status status =
         flat ? launch(queue, kernel,
                       OMK_ARGS(omk_index(0), part, division->source_step, division->part_step,
-                               inverse->starts, inverse->sources, flat, targets))
+                               inverse->starts, inverse->sources, flat, targets, omk_constant((int)fold),
+                               omk_constant((int)is_compensated(fold, target->type, inverse))))
              : error_draft_status();
     omk_release(flat);
     omk_release(targets);
@@ -179,7 +182,8 @@ bool scatter_takes_any_layout(const omk_array *target, omk_type type)
     return takes;
 }
 
-omk_status scatter_fold(omk_queue *queue, enum fold fold, omk_array *target, omk_array *values)
+static omk_status scatter(omk_queue *queue, enum fold fold, omk_array *target, omk_array *values,
+                          bool needs_lists)
 {
     if (array_count(target) == 0)
         return OMK_OK;
@@ -187,9 +191,19 @@ omk_status scatter_fold(omk_queue *queue, enum fold fold, omk_array *target, omk
     struct inverse *inverse = inverse_of(target, division.kept);
     if (!inverse)
         return error_draft_status();
-    const omk_status status = can_fold_in_order(target, values->type, inverse)
+    const omk_status status = !needs_lists && can_fold_in_order(target, values->type, inverse)
                                   ? fold_in_order(queue, fold, target, values)
                                   : fold_lists(queue, fold, target, values, &division, inverse);
     omk_release(inverse);
     return status;
+}
+
+omk_status scatter_fold(omk_queue *queue, enum fold fold, omk_array *target, omk_array *values)
+{
+    return scatter(queue, fold, target, values, false);
+}
+
+omk_status scatter_fold_by_lists(omk_queue *queue, enum fold fold, omk_array *target, omk_array *values)
+{
+    return scatter(queue, fold, target, values, true);
 }

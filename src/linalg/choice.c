@@ -1,4 +1,5 @@
-/* Which provider applies an operator. The choice never depends on the arrays' shape or layout. */
+/* Which provider applies an operator. Where there is a compiler, the choice never depends on the arrays'
+ * shape or layout. */
 #include <inttypes.h>
 #include <stdatomic.h>
 
@@ -25,6 +26,16 @@ static bool needs_trial(const omk_device *device, const struct matrix *sparse, c
            5 * larger(sparse->cost, dense->cost) < 6 * smaller(sparse->cost, dense->cost);
 }
 
+/* The queue is a stand-in, so that the arrays are left alone. */
+static bool lacks_code(const omk_device *device, const struct product *product, const struct method *method)
+{
+    omk_queue queue;
+    omk_arg args[MULTIPLY_ARGUMENTS];
+    queue_make_stand_in(&queue, device->default_queue, &(struct recorder){0});
+    omk_kernel *kernel = method_kernel(method, product, args);
+    return launch_lacks_program(&queue, kernel, MULTIPLY_ARGUMENTS, args);
+}
+
 /* Sets `method` to NULL if both decline. */
 static omk_status choose_sparse_or_dense(omk_device *device, const struct product *product,
                                          struct method **method)
@@ -34,7 +45,9 @@ static omk_status choose_sparse_or_dense(omk_device *device, const struct produc
     if (status == OMK_OK && (!pair[0] || pair[0]->matrix->code != PANELS_APART))
         status = ask(device, product, PROVIDER_DENSE, &pair[1]);
     int best = !pair[0] || (pair[1] && pair[1]->matrix->cost < pair[0]->matrix->cost);
-    if (pair[0] && pair[1] && needs_trial(device, pair[0]->matrix, pair[1]->matrix))
+    if (pair[0] && pair[1] && !device_specialises(device))
+        best ^= lacks_code(device, product, pair[best]) && !lacks_code(device, product, pair[!best]);
+    else if (pair[0] && pair[1] && needs_trial(device, pair[0]->matrix, pair[1]->matrix))
         status = find_faster(device, product, pair, &best);
     *method = status == OMK_OK ? omk_retain(pair[best]) : NULL;
     omk_release(pair[0]);

@@ -1,7 +1,7 @@
 /* Matrix products with no BLAS, as launches of built-in kernels. */
 #include "base/error.h"
 #include "launch/builtin.h"
-#include "launch/launch.h"
+#include "launch/general/pass.h"
 #include "linalg/matmul_product.h"
 
 extern const char prelude_matmul[];
@@ -58,6 +58,37 @@ static omk_array *span_view(const struct product *product, int operand)
     return line_view(matrices->array, matrices->offset, last + 1, 1);
 }
 
+/* The nest is the batch, the rows and the columns. `summed` is the one of those along which the operand has
+ * its steps instead, or -1. */
+static struct general_operand general_operand_of(const struct matrices *matrices, int summed)
+{
+    const int64_t strides[] = {matrices->batch_stride, matrices->row_stride, matrices->column_stride};
+    struct general_operand operand = operand_of_elements(matrices->array);
+    operand.words.origin.at = matrices->offset;
+    for (int axis = 0; axis < (int)COUNT_OF(strides); axis++)
+        (axis == summed ? operand.words.components : &operand.words.points[axis])->at = strides[axis];
+    return operand;
+}
+
+static omk_status multiply_generally(omk_queue *queue, const struct product *product)
+{
+    const omk_type type = product->type;
+    const struct general_operand out = operand_written(general_operand_of(&product->operands[OUTPUT], -1));
+    struct general_operand operands[OMK_PRODUCT_OPERANDS] = {
+        [OMK_STEPS_X] = general_operand_of(&product->operands[LEFT], 2),
+        [OMK_STEPS_Y] = general_operand_of(&product->operands[RIGHT], 1),
+        [OMK_STEPS_TOTAL] = operand_of_real(0, type),
+        [OMK_PRODUCT_ALPHA] = operand_of_real(product->alpha, type),
+        [OMK_PRODUCT_BETA] = operand_of_real(product->beta, type),
+        [OMK_PRODUCT_OUT] = product->beta != 0 ? out : operand_starting_as(out, value_of_real(-0.0, type))};
+    take_steps(operands, product->depth, -1);
+    return pass_run_builtin(queue, GENERAL_PRODUCT,
+                            (struct pass){.nest = {3, {product->count, product->rows, product->columns}},
+                                          .step_limit = product->depth,
+                                          .steps = product->depth,
+                                          .operands = operands});
+}
+
 #define STRIDES(matrices) (matrices)->batch_stride, (matrices)->row_stride, (matrices)->column_stride
 
 omk_status kernel_multiply(omk_queue *queue, const struct product *product)
@@ -81,7 +112,7 @@ omk_status kernel_multiply(omk_queue *queue, const struct product *product)
             : error_draft_status();
     for (size_t i = 0; i < COUNT_OF(views); i++)
         omk_release(views[i]);
-    return status;
+    return general_takes_over(queue->device, status) ? multiply_generally(queue, product) : status;
 }
 
 omk_status kernel_scale(omk_queue *queue, omk_type type, double beta, omk_array *out)

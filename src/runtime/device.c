@@ -20,6 +20,9 @@ static const struct option common_options[] = {
      "this process's rank on its node, for device-id=local-rank; by default what the launcher says"},
     {"blas", OPTION_TEXT, "auto|required|none|LIBRARY", "auto",
      "the BLAS for matrix products; with none, or with auto and none found, a generated kernel does them"},
+    {"specialise", OPTION_FLAG, NULL, "on",
+     "whether a launch gets code for its layouts and types; if not, all work runs on the slow general "
+     "programs"},
     {0},
 };
 
@@ -64,6 +67,14 @@ static omk_status choose_blas(omk_device *device, const struct options *options)
     return device->blas ? OMK_OK : out_of_memory();
 }
 
+static omk_status choose_programs(omk_device *device, const struct options *options)
+{
+    device->is_general = options_number(options, "specialise") == 0;
+    return device->is_general && device->info.target.dialect == DIALECT_CHECK
+               ? failure(OMK_INVALID, "general programs cannot be checked, so it needs specialise=on")
+               : OMK_OK;
+}
+
 static omk_device *open_with(const omk_backend *backend, const struct options *options)
 {
     omk_device *device = object_new(sizeof *device, destroy_device);
@@ -73,7 +84,8 @@ static omk_device *open_with(const omk_backend *backend, const struct options *o
     device->named = device->backend = backend;
     if (backend->open(options, &device->info, &device->state) == OMK_OK) {
         device->backend = device->info.delegate ? device->info.delegate : backend;
-        if (choose_precision(device, options) == OMK_OK && choose_blas(device, options) == OMK_OK)
+        if (choose_precision(device, options) == OMK_OK && choose_blas(device, options) == OMK_OK &&
+            choose_programs(device, options) == OMK_OK)
             device->default_queue = queue_new(device, true);
     }
     if (!device->default_queue) {

@@ -30,7 +30,8 @@ struct omk_device {
     const omk_backend *backend; /* that gets the calls */
     void *state;
     struct device_info info;
-    omk_type real; /* what omk_real_t is */
+    omk_type real;   /* what omk_real_t is */
+    bool is_general; /* it was opened with specialise=off */
     omk_queue *default_queue;
     char *blas;                                /* the option's value */
     struct matmul_provider *_Atomic providers; /* counted; the user's, of matrix products */
@@ -57,6 +58,11 @@ omk_device *device_open(const char *spec, configure_function *configure, void *c
 omk_device *device_open_for_probe(const omk_backend *backend);
 /* It has a compiler, whose resource has not been removed. It may leave a draft. */
 bool device_can_compile(const omk_device *device);
+/* Whether it can make a program for each variant of a launch. */
+static inline bool device_specialises(const omk_device *device)
+{
+    return !device->is_general && device_can_compile(device);
+}
 
 /* It grows when this thread gives any queue work that may run later, so a graph sees what a callback did. */
 extern _Thread_local uint64_t work_given;

@@ -17,7 +17,8 @@ struct entry {
     struct entry *next;
     omk_device *device;
     uint64_t owner;
-    void *program;
+    void *program;    /* NULL if a search found none */
+    uint64_t bundles; /* bundle_changes at that search */
     size_t size;
     unsigned char bytes[];
 };
@@ -28,37 +29,63 @@ static struct entry *buckets[256];
 
 static struct entry **bucket_of(uint64_t owner) { return &buckets[owner % COUNT_OF(buckets)]; }
 
-static void *find(const struct program_key *key)
+static struct entry *find(const struct program_key *key)
 {
-    for (const struct entry *entry = *bucket_of(key->owner); entry; entry = entry->next)
+    for (struct entry *entry = *bucket_of(key->owner); entry; entry = entry->next)
         if (entry->owner == key->owner && entry->device == key->device && entry->size == key->size &&
             memcmp(entry->bytes, key->bytes, key->size) == 0)
-            return entry->program;
+            return entry;
     return NULL;
+}
+
+/* NULL if there is no memory. */
+static struct entry *find_or_add(const struct program_key *key)
+{
+    struct entry *entry = find(key);
+    if (entry || !(entry = malloc(sizeof *entry + key->size)))
+        return entry;
+    *entry = (struct entry){*bucket_of(key->owner), key->device, key->owner, .size = key->size};
+    memcpy(entry->bytes, key->bytes, key->size);
+    return *bucket_of(key->owner) = entry;
 }
 
 void *program_find_loaded(const struct program_key *key)
 {
     pthread_mutex_lock(&lock);
-    void *program = find(key);
+    const struct entry *entry = find(key);
+    void *program = entry ? entry->program : NULL;
     pthread_mutex_unlock(&lock);
     return program;
+}
+
+void program_note_missing(const struct program_key *key)
+{
+    pthread_mutex_lock(&lock);
+    struct entry *entry = find_or_add(key);
+    if (entry)
+        entry->bundles = bundle_changes;
+    pthread_mutex_unlock(&lock);
+}
+
+bool program_is_missing(const struct program_key *key)
+{
+    pthread_mutex_lock(&lock);
+    const struct entry *entry = find(key);
+    const bool was_missing = entry && !entry->program && entry->bundles == bundle_changes;
+    pthread_mutex_unlock(&lock);
+    return was_missing && !device_can_compile(key->device);
 }
 
 /* Threads do not wait for each other's compiler, so another may have come first. Its program then stands. */
 static omk_status keep(const struct program_key *key, void *loaded, void **program)
 {
     pthread_mutex_lock(&lock);
-    *program = find(key);
-    struct entry *entry = *program ? NULL : malloc(sizeof *entry + key->size);
-    if (entry) {
-        *entry = (struct entry){*bucket_of(key->owner), key->device, key->owner, loaded, key->size};
-        memcpy(entry->bytes, key->bytes, key->size);
-        *bucket_of(key->owner) = entry;
-        *program = loaded;
-    } else {
+    struct entry *entry = find_or_add(key);
+    if (entry && !entry->program)
+        entry->program = loaded;
+    else
         key->device->backend->unload(key->device->state, loaded);
-    }
+    *program = entry ? entry->program : NULL;
     pthread_mutex_unlock(&lock);
     return *program ? OMK_OK : out_of_memory();
 }
@@ -275,7 +302,8 @@ static void forget(struct entry **link, uint64_t owner, const omk_device *device
     for (struct entry *entry; (entry = *link);) {
         if (entry->owner == owner || entry->device == device) {
             *link = entry->next;
-            entry->device->backend->unload(entry->device->state, entry->program);
+            if (entry->program)
+                entry->device->backend->unload(entry->device->state, entry->program);
             free(entry);
         } else {
             link = &entry->next;

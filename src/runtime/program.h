@@ -15,6 +15,10 @@ struct program_key {
 /* The back end's handle, or NULL. */
 void *program_find_loaded(const struct program_key *key);
 
+/* A search that found nothing need not be repeated, until a compiler or a bundle comes. */
+void program_note_missing(const struct program_key *key);
+bool program_is_missing(const struct program_key *key);
+
 /* Takes the code from a bundle or the disk cache, or compiles it, and loads it. `label` is for logs and
  * listings. */
 omk_status program_build(const struct program_key *key, const struct compilation *compilation,

@@ -182,6 +182,8 @@ void use_device_with(const char *options)
     use_device(keep(omk_open(formatted("%s,%s", device_spec, options))));
 }
 
+bool runs_specialised_code(void) { return !strstr(device_spec, "specialise=off"); }
+
 static void run_body(void **state)
 {
     void (**body)(void) = *state;

@@ -32,6 +32,9 @@ extern omk_queue *queue;
 /* Opens the device again with more options, and uses that one for the rest of the test. */
 void use_device_with(const char *options);
 
+/* False with specialise=off, where all work runs on the general programs. */
+bool runs_specialised_code(void);
+
 /* Running totals: variants compiled or loaded from the disk cache, and temporary copies made by launches. */
 int variant_count(void);
 int temporary_count(void);

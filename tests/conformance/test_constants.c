@@ -144,7 +144,7 @@ TEST(each_constant_is_compiled_once_and_plain_numbers_never)
         LAUNCH(kernel, omk_constant(n), step + 0.5, x, y);
         assert_each(y, i, (double)(n * i + step) + 0.5);
     }
-    assert_int_equal(variant_count() - before, 2);
+    assert_int_equal(variant_count() - before, runs_specialised_code() ? 2 : 1);
     assert_fails(TRY_LAUNCH(kernel, 1, 1.0, omk_constant(x), y), OMK_INVALID, "(x)");
 }
 

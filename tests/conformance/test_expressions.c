@@ -160,7 +160,7 @@ TEST(a_new_number_in_an_expression_compiles_nothing)
     assert_result(RESULTS(blend, 0.25, x, y)[0], OMK_F32, 2, 28);
     assert_int_equal(variant_count(), variants);
     assert_result(RESULTS(blend, omk_constant(0.75), x, y)[0], OMK_F32, 6, 20);
-    assert_int_equal(variant_count(), variants + 1);
+    assert_int_equal(variant_count(), variants + runs_specialised_code());
     assert_contains(keep(omk_explain(queue, blend, OMK_ARGS(omk_constant(0.75), x, y, y), NULL)), "a: baked");
 }
 

@@ -304,6 +304,7 @@ TEST(graphs_refuse_an_array_that_is_mapped_when_they_run)
 
 TEST(graphs_never_allocate_a_temporary_that_they_fuse_away)
 {
+    use_device_with("specialise=on");
     omk_array *x = numbers(), *y = vector(), *unread = vector();
     omk_kernel *kernel = line();
     const int before = allocation_count();

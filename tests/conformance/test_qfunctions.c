@@ -165,7 +165,7 @@ TEST(qfunction_context_that_carries_the_time_stops_compiling)
         assert_ok(omk_graph_run(queue, graph));
         assert_holds(y, 6 + step);
     }
-    assert_in_range(variant_count() - variants, 1, 4);
+    assert_in_range(variant_count() - variants, runs_specialised_code(), 4);
 }
 
 TEST(qfunction_context_may_have_a_table_after_its_fixed_part)
@@ -254,8 +254,20 @@ TEST(qfunction_code_reaches_the_next_call_that_waits_and_only_that)
     assert_fails(event ? omk_event_wait(keep(event)) : omk_last_status(), OMK_KERNEL, "-3");
 }
 
+TEST(qfunctions_that_can_fail_share_tiles_with_a_kernel_that_they_cannot_join)
+{
+    omk_array *x = array_of(OMK_F64, OMK_SHAPE(2, 1), NULL, VALUES(16, 81)),
+              *y = keep(omk_array_like(x, NULL));
+    assert_ok(omk_graph_begin(queue));
+    LAUNCH(root_kernel(), x, y);
+    LAUNCH(kernel_with("math=exact", "void f(double y[1]) { y[0] += 1; }"), y);
+    assert_ok(omk_graph_run(queue, keep(omk_graph_end(queue, NULL))));
+    assert_holds(y, 5, 10);
+}
+
 TEST(qfunctions_that_can_fail_still_fuse)
 {
+    use_device_with("specialise=on");
     omk_kernel *root = root_kernel();
     omk_array *x = array_of(OMK_F64, OMK_SHAPE(2, 1), NULL, VALUES(16, 81)),
               *y = zeros(OMK_SHAPE(2, 1), NULL);

@@ -164,7 +164,7 @@ TEST(random_graphs_give_the_same_bits_planned_unfused_and_launched)
         try_graphs((struct choice){suite_scripts[i] * GRAPHS_ALIKE, GRAPHS_ALIKE, 1}, &tally);
     const char *backend = omk_backend_name(omk_device_backend(device));
     const bool is_host = strcmp(backend, "serial") == 0 || strcmp(backend, "openmp") == 0;
-    for (int i = 0; i < COUNT_OF(feats); i++)
+    for (int i = 0; i < COUNT_OF(feats) && runs_specialised_code(); i++)
         if (tally.plans_with[i] == 0 && (is_host || !feats[i].needs_host))
             fail_at(HERE, "no plan had '%s'", feats[i].words);
     assert_true(tally.compared > 4 * tally.left_out);

@@ -183,7 +183,7 @@ static omk_status submit_with_words_in_memory(struct gpu_queue *queue, const str
 omk_status gpu_launch(void *state, void *program, const struct dispatch *dispatch)
 {
     struct gpu_queue *queue = state;
-    return words_fit(&queue->gpu->target, dispatch->buffer_count, dispatch->word_count)
+    return words_go_by_value(&queue->gpu->target, dispatch)
                ? submit(queue, program, dispatch, dispatch->words)
                : submit_with_words_in_memory(queue, program, dispatch);
 }

@@ -136,7 +136,7 @@ static omk_status rebuild(struct sequence *sequence)
 static omk_status copy_step(const struct gpu *gpu, const struct sequence_step *from, struct step *step)
 {
     const struct dispatch *dispatch = from->dispatch;
-    if (!words_fit(&gpu->target, dispatch->buffer_count, dispatch->word_count))
+    if (!words_go_by_value(&gpu->target, dispatch))
         return failure(OMK_UNAVAILABLE, "a launch has more values than fit among a kernel's arguments");
     *step = (struct step){from->program, *dispatch, calloc(dispatch->buffer_count + 1, sizeof *step->buffers),
                           calloc(dispatch->word_count + 1, sizeof *step->words), from->waits};

@@ -120,7 +120,7 @@ static cl_int set_words(const struct opencl_device *device, struct program *prog
     if (!program->words && !(program->words = malloc(size)))
         return CL_OUT_OF_HOST_MEMORY;
     memcpy(program->words, dispatch->words, size);
-    const cl_int error = words_fit(&device->target, dispatch->buffer_count, dispatch->word_count)
+    const cl_int error = words_go_by_value(&device->target, dispatch)
                              ? cl.SetKernelArg(program->kernel, dispatch->buffer_count, size, program->words)
                              : set_words_in_buffer(device, program, dispatch->buffer_count, size);
     program->has_words = error == CL_SUCCESS;

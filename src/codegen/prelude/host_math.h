@@ -1,14 +1,14 @@
 /* The host's math: omk_<name> for double and omk_<name>f for float, each in a form that can be vectorised.
  * The back end has defined OMK_FORMS_<name> as OMK_SIMD where a library has SIMD forms, and OMK_EACH_FORM. */
 
-#if OMK_MATH_EXACT || defined(__clang__)
+#if OMK_MATH_EXACT || defined(OMK_SCALAR_MATH) || defined(__clang__)
 #define OMK_SIMD
 #else
 #define OMK_SIMD __attribute__((__simd__("notinbranch")))
 #endif
 
 /* clang calls only forms that the program declares and keeps. The linker drops the list again. */
-#if !OMK_MATH_EXACT && defined(__clang__)
+#if !OMK_MATH_EXACT && !defined(OMK_SCALAR_MATH) && defined(__clang__)
 #define OMK_FORM_OF(type, bytes) type __attribute__((vector_size(bytes)))
 #define OMK_DECLARE_V(type, bytes, name) \
     OMK_FORM_OF(type, bytes) name(OMK_FORM_OF(type, bytes)) __attribute__((const));
