@@ -27,3 +27,4 @@ target_include_directories(examples_common PUBLIC common)
 target_link_libraries(examples_common PUBLIC omnikern::omnikern m)
 
 add_subdirectory(navier-stokes)
+add_subdirectory(poisson)

@@ -16,3 +16,15 @@ add_test(NAME examples/taylor-green
          COMMAND ${Python3_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/test_taylor_green.py)
 set_tests_properties(examples/taylor-green PROPERTIES
                      ENVIRONMENT "OMNIKERN_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};OMNIKERN_MPIRUN=${mpirun}")
+
+add_executable(test_poisson test_poisson.c)
+target_link_libraries(test_poisson PRIVATE poisson_solver cmocka)
+foreach(order RANGE 1 6)
+  add_test(NAME examples/poisson/openmp/${order} COMMAND test_poisson openmp ${order})
+  if(NOT order MATCHES "2|3")
+    set_tests_properties(examples/poisson/openmp/${order} PROPERTIES LABELS full)
+  endif()
+endforeach()
+add_test(NAME examples/poisson/serial COMMAND test_poisson serial 2)
+set_tests_properties(examples/poisson/serial PROPERTIES DEPENDS examples/poisson/openmp/2) # for its compiled code
+add_test(NAME examples/poisson/check COMMAND test_poisson check 1)

@@ -63,3 +63,20 @@ def test_kelvin_helmholtz_refuses_bad_input_before_it_starts(tmp_path, arguments
     assert (result.returncode, result.stdout) == (status, "")
     assert cause in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_poisson_stays_finite_after_its_one_unknown_is_exact(tmp_path):
+    result = run(tmp_path, "poisson", "--device", "openmp", "--order", "2", "--size", "1")
+    assert result.returncode == 0, result.stderr
+    summary, error = result.stdout.splitlines()[0].split(", error ")
+    assert summary == "27 nodes, 10 iterations"
+    assert float(error) < math.sqrt(1 / 8) / 4, "the exact solution has a norm of sqrt(1/8)"
+
+
+@pytest.mark.parametrize(
+    "arguments", [["--order", "9"], ["--size", "0"], ["--size", "2.5"], ["--size", ""], ["extra"]]
+)
+def test_poisson_refuses_bad_input(tmp_path, arguments):
+    result = run(tmp_path, "poisson", *arguments)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert f"got '{arguments[-1]}'" in result.stderr

@@ -20,7 +20,8 @@ set(quick_pocl ${pocl} POCL_WORK_GROUP_SPECIALIZATION=0)
 omnikern_test_share(conformance/opencl conformance opencl 2/3 ${quick_pocl})
 
 add_test(NAME opencl/merge COMMAND test_merge opencl)
-set_tests_properties(opencl/merge PROPERTIES ENVIRONMENT "${quick_pocl}")
+add_test(NAME opencl/poisson COMMAND test_poisson opencl 2)
+set_tests_properties(opencl/merge opencl/poisson PROPERTIES ENVIRONMENT "${quick_pocl}")
 
 # It fails to compile if a prototype or a constant differs from the real header's.
 add_library(opencl_prototypes OBJECT prototypes.c)
