@@ -49,3 +49,6 @@ if(BUILD_TESTING)
   target_link_libraries(test_bench PRIVATE omnikern_bench cmocka)
   add_test(NAME bench/agreement COMMAND test_bench)
 endif()
+
+add_executable(poisson-operator poisson/ceed.c poisson/main.c poisson/xsmm.c)
+target_link_libraries(poisson-operator PRIVATE omnikern_bench poisson_solver ${CMAKE_DL_LIBS})
