@@ -22,22 +22,17 @@ static bool must_follow(const omk_graph *graph, const struct cluster *cluster, c
     return false;
 }
 
-static bool is_temporary(const struct touch *touch)
-{
-    return touch->array && touch->array->storage->is_temporary;
-}
-
-/* A job that starts a temporary belongs with its readers, which are still to come, unless it uses up one of
- * the cluster's. */
+/* A job that starts a short-lived array belongs with its readers, which are still to come, unless it uses up
+ * one of the cluster's. */
 static bool gains_by_moving(const struct cluster *cluster, const struct job *job)
 {
     bool starts_one = false;
     for (int i = 0; i < job->touches.count; i++) {
         const struct job one = {.touches = {&job->touches.items[i], 1}};
-        for (int c = 0; c < cluster->count && is_temporary(one.touches.items); c++)
+        for (int c = 0; c < cluster->count && one.touches.items->is_short_lived; c++)
             if (one.touches.items->access & OMK_READ && jobs_conflict(cluster->jobs[c], &one))
                 return true;
-        starts_one |= is_temporary(one.touches.items) && one.touches.items->access == OMK_WRITE;
+        starts_one |= one.touches.items->is_short_lived && one.touches.items->access == OMK_WRITE;
     }
     return !starts_one;
 }

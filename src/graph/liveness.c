@@ -41,8 +41,14 @@ omk_status write_history(struct planner *planner)
                     (struct moment){touch->array->storage, j, touch};
         }
     qsort(planner->history, (size_t)planner->history_length, sizeof *planner->history, compare_moments);
-    for (int at = 0; at < planner->history_length; at++)
-        planner->history[at].touch->place = at;
+    const struct storage *discarded = NULL;
+    for (int at = planner->history_length - 1; at >= 0; at--) {
+        const struct moment *moment = &planner->history[at];
+        if (schedule->jobs.items[moment->job].kind == NODE_DISCARD)
+            discarded = moment->storage;
+        moment->touch->place = at;
+        moment->touch->is_short_lived = moment->storage->is_temporary || moment->storage == discarded;
+    }
     return OMK_OK;
 }
 

@@ -11,7 +11,8 @@ struct touch {
     omk_access access;  /* OMK_WRITE means every element */
     int point_rank;     /* -1 where points have no elements of their own */
     bool combines;
-    int place; /* in the history of its storage */
+    int place;           /* in the history of its storage */
+    bool is_short_lived; /* that storage is a temporary, or is discarded later in the graph */
 
     /* In tiles. */
     bool is_scratch, is_streamed, is_fetched;

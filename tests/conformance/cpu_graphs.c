@@ -43,6 +43,27 @@ TEST(a_temporary_in_scratch_is_never_allocated)
     assert_each(out, i, i % 3 == 0 ? 8 * (i / 3) + 2 : i % 3 == 1 ? 4 * (i / 3) + 2 : -2);
 }
 
+/* The launch on x could join the first multiply's tiles, but then what it writes would have to reach memory.
+ */
+TEST(a_launch_whose_result_is_discarded_stays_with_its_reader)
+{
+    omk_kernel *twice = kernel_of("double f(double x) { return 2 * x; }");
+    omk_operator *matrix = keep(omk_operator_new(3, 2, VALUES(1, 1, 0, 1, 1, -1), "provider=sparse"));
+    omk_array *x = counting(OMK_SHAPE(ROWS, 2), TILED), *doubled = keep(omk_array_like(x, NULL));
+    omk_array *out = zeros(OMK_SHAPE(ROWS, 3), TILED);
+    assert_ok(omk_graph_begin(queue));
+    assert_ok(omk_multiply(queue, matrix, 1, 1, x, 0, out));
+    omk_array *corner = keep(omk_slice(out, 0, 0, 2, 1));
+    LAUNCH(twice, corner, corner);
+    LAUNCH(twice, x, doubled);
+    assert_ok(omk_multiply(queue, matrix, 1, 1, doubled, 1, out));
+    assert_ok(omk_discard(queue, doubled));
+    omk_graph *graph = keep(omk_graph_end(queue, NULL));
+    assert_ok(omk_graph_run(queue, graph));
+    assert_contains(keep(omk_graph_describe(graph, NULL)), "in scratch");
+    assert_each(out, i, (i < 6 ? 4 : 3) * (i % 3 == 0 ? 4 * (i / 3) + 1 : i % 3 == 1 ? 2 * (i / 3) + 1 : -1));
+}
+
 TEST(graphviz_reads_a_plan)
 {
     int level, status;
