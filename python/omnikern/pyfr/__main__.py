@@ -1,0 +1,3 @@
+from omnikern.pyfr.launcher import main
+
+main()
