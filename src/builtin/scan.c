@@ -4,7 +4,8 @@
  *
  * A point of the kernel (codegen/prelude/scan.h) walks one part of one strip, which is a few neighbouring
  * lines. With enough strips for the device, a part is their whole length. Otherwise it is a chunk, and a
- * launch that finds the chunks' totals comes first. */
+ * launch that finds the chunks' totals comes first. Where a GPU's threads would be far apart in memory, work
+ * groups do the same through local memory (scan_tiles.h). */
 #include <string.h>
 
 #include "array/result.h"
@@ -15,13 +16,15 @@
 #include "launch/builtin.h"
 #include "launch/launch.h"
 
-extern const char prelude_scan[];
+extern const char prelude_scan[], prelude_scan_tiles[];
 
 enum {
     KERNEL_AXES = 5,
     SHORTEST_CHUNK = 1024, /* totals of eight bytes are then under 1% of elements of one byte */
     NARROWEST_STRIP = 32,
     WIDEST_STRIP = 256,
+    TILE_LANES = 16, /* as in scan_tiles.h */
+    SHORTEST_TILED_LINE = 64,
     POINTS_PER_CORE = 32, /* a core takes them in blocks */
     GPU_POINTS = 32768    /* enough to hide the memory's latency */
 };
@@ -40,7 +43,7 @@ struct scan {
     int rank;
     struct axis axes[OMK_MAX_RANK]; /* along the lines, and then the others with the fastest first */
 
-    bool has_strips;
+    bool has_strips, has_groups;
     int64_t width, strips_across, strips; /* a strip's lines; how many lie along axis 1, and in all */
     int64_t chunk, parts;
 };
@@ -127,6 +130,15 @@ static int64_t chunk_length(int64_t length, bool is_processor)
     return chunk;
 }
 
+/* Only the plain kernel has a general stand-in. */
+static bool suits_groups(const struct scan *scan, const omk_device *device)
+{
+    const struct axis *along = &scan->axes[0];
+    return group_size(&device->info.target) >= TILE_LANES * TILE_LANES && device_can_compile(device) &&
+           along->extent >= SHORTEST_TILED_LINE &&
+           (scan->rank == 1 || distance(along) < distance(&scan->axes[1]));
+}
+
 /* Where lines lie side by side, so do a GPU's threads. A processor needs strips to meet memory in order. */
 static void share_work(struct scan *scan, const struct device_info *device)
 {
@@ -180,14 +192,15 @@ static omk_kernel *find_kernel(const struct scan *scan, const struct target *tar
 {
     const omk_array *input = scan->arrays[INPUT];
     return builtin_kernel(
-        "cumulative_sum",
+        scan->has_groups ? "cumulative_sum_in_tiles" : "cumulative_sum",
         "#define X_TYPE %s\n#define Y_TYPE %s\n#define TERM(x) (x%s)\n"
         "#define SUM %s\n#define ZERO %s\n#define RESULT %s\n"
-        "#define X_TILED %d\n#define Y_TILED %d\n#define TILE %d\n#define STRIP %d\n%s",
+        "#define X_TILED %d\n#define Y_TILED %d\n#define TILE %d\n#define STRIP %d\n%s%s",
         type_table[span_of(input).type].c_name, type_table[scan->arrays[OUTPUT]->type].c_name,
         input->type == OMK_BOOL ? " != 0" : "", type_table[sum_type(scan)].c_name,
         sum_type(scan) == OMK_U64 ? "0" : "-0.0f", type_table[scan->type].c_name, tiled_axis(scan, INPUT),
-        tiled_axis(scan, OUTPUT), target->tile_width, scan->has_strips ? WIDEST_STRIP : 1, prelude_scan);
+        tiled_axis(scan, OUTPUT), target->tile_width, scan->has_strips ? WIDEST_STRIP : 1, prelude_scan,
+        scan->has_groups ? prelude_scan_tiles : "");
 }
 
 /* Fills in the arguments from x_origin on, and gives their end. */
@@ -248,9 +261,13 @@ static omk_status run_pass(omk_queue *queue, omk_kernel *kernel, const struct sc
         omk_integer(scan->width)};
     omk_arg args[OMK_MAX_ARGUMENTS];
     memcpy(args, leading, sizeof leading);
-    const omk_arg *end = add_geometry(scan, args + COUNT_OF(leading));
+    omk_arg *start = args, *end = add_geometry(scan, args + COUNT_OF(leading));
+    if (scan->has_groups) {
+        start += 2; /* a range takes the place of the points and their index */
+        *end++ = omk_range(OMK_SHAPE(models[0].layout.shape[0], TILE_LANES));
+    }
     if (status == OMK_OK)
-        status = launch(queue, kernel, (size_t)(end - args), args);
+        status = launch(queue, kernel, (size_t)(end - start), start);
     for (size_t i = 0; i < COUNT_OF(models); i++)
         omk_release(views[i]);
     return status;
@@ -259,6 +276,7 @@ static omk_status run_pass(omk_queue *queue, omk_kernel *kernel, const struct sc
 static omk_status walk(omk_queue *queue, struct scan *scan)
 {
     share_work(scan, &queue->device->info);
+    scan->has_groups = suits_groups(scan, queue->device);
     omk_kernel *kernel = find_kernel(scan, &queue->device->info.target);
     const int64_t totals = larger((scan->parts - 1) * scan->strips * scan->width, 1);
     const struct layout layout = layout_dense(1, &(int64_t){1 + totals});

@@ -71,39 +71,47 @@ static struct code code_place(const struct printer *printer, bool is_whole)
     return code_of("{{%s}, {%s}, %d}", indices.text, range.text, is_whole);
 }
 
+static void print_users_call(struct printer *printer, const char *place)
+{
+    struct code arguments = code_of("(%s)%s", code_group_type(group_of(printer)).text, place);
+    for (int i = 0; i < end_of_locals(printer); i++)
+        code_add(&arguments, ", %sv%d", printer->parameters[i].by_value ? "*" : "", i);
+    print_line(printer, "omk_function(%s);", arguments.text);
+}
+
 /* A function's restrict parameters are the only ones that a CPU's compiler believes. */
 void print_group_function(struct printer *printer)
 {
     const char *restricted = printer->variant->aliased ? "" : "restrict ";
-    struct text arguments = {0};
-    print_line(printer, "OMK_FLATTEN static inline void omk_run_group(%s", "void *place");
+    print_line(printer, "OMK_FLATTEN static inline void omk_run_group(");
     for (int i = 0; i < end_of_locals(printer); i++) {
         if (printer->parameters[i].public.role == OMK_WHOLE_ARRAY)
-            print_line(printer, "    , %s",
+            print_line(printer, "    %s,",
                        code_whole_pointer(printer, i, code_of("%sv%d", restricted, i).text).text);
         else
-            print_line(printer, "    , const omk_type%d *restrict v%d", i, i);
-        text_printf(&arguments, ", %sv%d", printer->parameters[i].by_value ? "*" : "", i);
+            print_line(printer, "    const omk_type%d *restrict v%d,", i, i);
     }
-    print_line(printer, ") {");
-    print_line(printer, "omk_function(place%s);", text_string(&arguments));
+    print_line(printer, "    void *place)");
+    print_line(printer, "{");
+    print_users_call(printer, "place");
     print_line(printer, "}");
-    printer->out->failed |= arguments.failed;
-    text_free(&arguments);
 }
 
 static void print_call(struct printer *printer, bool is_whole)
 {
-    const bool is_wrapped = printer->target->dialect == DIALECT_HOST;
     if (group_exchange_words(group_of(printer), printer->target) > 0)
         print_line(printer, "struct omk_threads_place place = {%s, exchange};",
                    code_place(printer, is_whole).text);
     else
         print_line(printer, "struct omk_group_place place = %s;", code_place(printer, is_whole).text);
-    struct code arguments = code_of("(%s)&place", code_group_type(group_of(printer)).text);
-    for (int i = 0; i < end_of_locals(printer); i++)
-        code_add(&arguments, ", %sv%d", printer->parameters[i].by_value && !is_wrapped ? "*" : "", i);
-    print_line(printer, "%s(%s);", is_wrapped ? "omk_run_group" : "omk_function", arguments.text);
+    if (printer->target->dialect == DIALECT_HOST) {
+        struct code pointers = {""};
+        for (int i = 0; i < end_of_locals(printer); i++)
+            code_add(&pointers, "v%d, ", i);
+        print_line(printer, "omk_run_group(%s&place);", pointers.text);
+    } else {
+        print_users_call(printer, "&place");
+    }
     if (printer->target->dialect == DIALECT_CHECK)
         print_checked_return(printer);
 }

@@ -147,6 +147,16 @@ TEST(cumulative_sums_never_fall_and_depend_on_their_line_alone)
     assert_values(keep(omk_cumulative_sum(queue, line, 0)), first);
 }
 
+TEST(cumulative_sums_have_the_same_bits_along_and_across_memory)
+{
+    enum { LINES = 19, LENGTH = 2200 };
+    omk_array *rows =
+        array_of(OMK_F32, OMK_SHAPE(LINES, LENGTH), NULL, random_values((int64_t)LINES * LENGTH, -1, 1));
+    omk_array *planes = keep(omk_convert(queue, rows, PLANAR));
+    assert_values(keep(omk_cumulative_sum(queue, rows, 1)),
+                  values_of(keep(omk_cumulative_sum(queue, planes, 1))));
+}
+
 TEST(cumulative_sums_refuse_bad_input_and_change_nothing)
 {
     omk_array *x = counting(OMK_SHAPE(2, 2), NULL), *out = VECTOR(OMK_F64, 7, 8);

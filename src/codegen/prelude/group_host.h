@@ -6,9 +6,12 @@
 
 #define OMK_LOCAL_MEMORY _Alignas(64)
 
-/* For omnikern/atomic.h. The compiler knows the size of local memory, and never that of a whole array. */
+/* For omnikern/atomic.h. Local memory lies in this thread's stack frame. The compiler knows its size, and
+ * seldom that of a whole array, so for those the test costs nothing. */
 #ifdef __has_builtin
 #if __has_builtin(__builtin_dynamic_object_size)
-#define OMK_IS_OWN(p) (__builtin_dynamic_object_size(p, 0) != (size_t)-1)
+#define OMK_IS_OWN(p)                                     \
+    (__builtin_dynamic_object_size(p, 0) != (size_t)-1 && \
+     (uintptr_t)__builtin_frame_address(0) - (uintptr_t)(p) < 1 << 19)
 #endif
 #endif

@@ -48,21 +48,27 @@ static int64_t take_index(int64_t *number, int64_t extent)
     return whole - *number * extent;
 }
 
-APART void cumulative_sum(const SUM *unused, int64_t point, OMK_WHOLE const X_TYPE *x, OMK_WHOLE Y_TYPE *y,
-                          OMK_WHOLE SUM *totals, bool finds_totals, int64_t chunk, int64_t part_length,
-                          int64_t strips, int64_t strips_across, int64_t width, int64_t x_origin,
-                          int64_t y_origin, TILES(x), TILES(y), AXIS(0), AXIS(1), AXIS(2), AXIS(3), AXIS(4))
+#define SCAN_PARAMETERS                                                                                      \
+    OMK_WHOLE const X_TYPE *x, OMK_WHOLE Y_TYPE *y, OMK_WHOLE SUM *totals, bool finds_totals, int64_t chunk, \
+        int64_t part_length, int64_t strips, int64_t strips_across, int64_t width, int64_t x_origin,         \
+        int64_t y_origin, TILES(x), TILES(y), AXIS(0), AXIS(1), AXIS(2), AXIS(3), AXIS(4)
+
+/* Declares a point's part and strip, the strip's first line, and where it lies in each array. */
+#define FIND_STRIP(point)                                                       \
+    int64_t part = point;                                                       \
+    const int64_t strip = take_index(&part, strips);                            \
+    int64_t i4 = strip;                                                         \
+    const int64_t i1 = take_index(&i4, strips_across) * width;                  \
+    const int64_t i2 = take_index(&i4, extent2);                                \
+    const int64_t i3 = take_index(&i4, extent3);                                \
+    const int64_t x_strip = x_origin + X_AT(2, i2) + X_AT(3, i3) + X_AT(4, i4); \
+    const int64_t y_strip = y_origin + Y_AT(2, i2) + Y_AT(3, i3) + Y_AT(4, i4)
+
+APART void cumulative_sum(const SUM *unused, int64_t point, SCAN_PARAMETERS)
 {
     (void)unused;
     (void)extent4;
-    int64_t part = point;
-    const int64_t strip = take_index(&part, strips);
-    int64_t i4 = strip;
-    const int64_t i1 = take_index(&i4, strips_across) * width;
-    const int64_t i2 = take_index(&i4, extent2);
-    const int64_t i3 = take_index(&i4, extent3);
-    const int64_t x_strip = x_origin + X_AT(2, i2) + X_AT(3, i3) + X_AT(4, i4);
-    const int64_t y_strip = y_origin + Y_AT(2, i2) + Y_AT(3, i3) + Y_AT(4, i4);
+    FIND_STRIP(point);
     const int64_t lines = STRIP == 1 ? 1 : lesser(width, extent1 - i1);
 
     SUM before[STRIP], within[STRIP];
