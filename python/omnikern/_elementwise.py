@@ -89,8 +89,9 @@ def build(name: str, operands: Sequence[Any], runs_at_once: bool) -> Formula:
         lazy = [i for i, x in enumerate(operands) if isinstance(x, Array) and parts[i].operands]
         if not lazy:
             break
-        largest = max(lazy, key=lambda i: parts[i].terms)
-        parts[largest] = array_formula(operands[largest].evaluate(), runs_at_once)
+        largest = operands[max(lazy, key=lambda i: parts[i].terms)]
+        stored = array_formula(largest.evaluate(), runs_at_once)
+        parts = [stored if x is largest else part for x, part in zip(operands, parts, strict=True)]
     return formula
 
 

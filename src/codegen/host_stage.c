@@ -3,11 +3,22 @@
 
 #include "codegen/printer.h"
 
-/* Unrolled, a few loads become a vector without passing through memory. */
+static int count_unrollable(const struct printer *printer)
+{
+    int count = 0;
+    for (int i = 0; i < printer->count; i++)
+        count += has_lane_strides(form_of(printer, i)) && printer->parameters[i].components == 1;
+    return count;
+}
+
+/* Unrolled, a few loads become a vector without passing through memory. The time to compile that grows with
+ * the square of the operands, so a loop with many stays rolled. */
 static void print_each_element(struct printer *printer, int operand, bool to_stage, bool is_whole_block)
 {
-    const bool is_short =
-        is_whole_block && printer->parameters[operand].components * printer->variant->block <= 16;
+    enum { MAX_UNROLLED_OPERANDS = 12 };
+    const bool is_short = is_whole_block &&
+                          printer->parameters[operand].components * printer->variant->block <= 16 &&
+                          count_unrollable(printer) <= MAX_UNROLLED_OPERANDS;
     print_line(printer, "%s for (omk_i64 lane = 0; lane < count; lane++) {",
                is_short && to_stage ? "OMK_UNROLLED" : "OMK_ROLLED");
     print_line(printer, "%s *const point = a%d + (%s);", code_element_type(printer, operand).text, operand,
