@@ -20,6 +20,7 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
+include(cmake/AddKernels.cmake)
 include(cmake/Embed.cmake)
 
 add_compile_definitions(_GNU_SOURCE)

@@ -38,6 +38,10 @@ target_link_libraries(omnikern_bench PUBLIC omnikern PRIVATE OpenMP::OpenMP_C ${
 add_executable(work-groups work_groups.c)
 target_link_libraries(work-groups PRIVATE omnikern_bench)
 
+add_executable(compare-bundles bundles/compare.c)
+target_include_directories(compare-bundles PRIVATE ${samples})
+target_link_libraries(compare-bundles PRIVATE omnikern_bench)
+
 if(TARGET omnikern::mpi)
   add_executable(scaling mpi/scaling.c)
   target_link_libraries(scaling PRIVATE omnikern::mpi m)

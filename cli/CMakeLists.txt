@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(omnikern_cli ${sources})
-set_target_properties(omnikern_cli PROPERTIES OUTPUT_NAME omnikern)
+set_target_properties(omnikern_cli PROPERTIES OUTPUT_NAME omnikern EXPORT_NAME program)
+add_executable(omnikern::program ALIAS omnikern_cli)
 target_link_libraries(omnikern_cli PRIVATE omnikern omnikern_bench m)

@@ -26,15 +26,21 @@ static int check_pairs(const struct command *command, const char **words, int co
 }
 
 /* A function's name has no colon, so the path may. */
+const char *function_in(const char *word)
+{
+    const char *colon = strrchr(word, ':');
+    return colon && colon != word && colon[1] != '\0' && !strchr(colon, '/') ? colon + 1 : NULL;
+}
+
 static int split_kernel_name(struct call *call, const struct request *request)
 {
     if (request->operands.count == 0)
         return wrong_usage(request->command, "expected FILE:FUNCTION");
-    const char *word = request->operands.items[0], *colon = strrchr(word, ':');
-    if (!colon || colon == word || colon[1] == '\0' || strchr(colon, '/'))
+    const char *word = request->operands.items[0], *function = function_in(word);
+    if (!function)
         return wrong_usage(request->command, "expected FILE:FUNCTION, got '%s'", word);
-    call->file = allocated(strndup(word, (size_t)(colon - word)));
-    call->function = colon + 1;
+    call->file = allocated(strndup(word, (size_t)(function - 1 - word)));
+    call->function = function;
     return EXIT_SUCCESS;
 }
 
@@ -52,8 +58,7 @@ static int check_expression(struct call *call, const struct request *request)
     return EXIT_SUCCESS;
 }
 
-/* NULL is an empty list. False if it is no list of numbers, or has more than the limit. */
-static bool parse_list(const char *text, int limit, int *count, int64_t *numbers)
+bool parse_list(const char *text, int limit, int *count, int64_t *numbers)
 {
     for (const char *at = text; at;) {
         char *end;
@@ -117,30 +122,13 @@ static int check_usage(struct call *call, const struct request *request)
     return status == EXIT_SUCCESS ? parse_points(call, request) : status;
 }
 
-static void print_quoted_options(FILE *stream, const char *key, const struct words *values)
+char *new_kernel_options(const struct request *request)
 {
-    for (int i = 0; i < values->count; i++) {
-        fprintf(stream, "%s='", key);
-        for (const char *c = values->items[i]; *c; c++) {
-            if (*c == '\'')
-                fputc(*c, stream);
-            fputc(*c, stream);
-        }
-        fputs("',", stream);
-    }
-}
-
-static char *new_kernel_options(const struct request *request)
-{
-    char *options = NULL;
-    size_t length;
-    FILE *stream = allocated(open_memstream(&options, &length));
-    print_quoted_options(stream, "define", &request->options[OPTION_DEFINE]);
-    print_quoted_options(stream, "include", &request->options[OPTION_INCLUDE]);
-    print_quoted_options(stream, "special", &request->options[OPTION_SPECIAL]);
-    print_quoted_options(stream, "math", &request->options[OPTION_MATH]);
-    const bool complete = !ferror(stream);
-    return allocated(fclose(stream) == 0 && complete ? options : NULL);
+    const struct option_list lists[] = {{"define", &request->options[OPTION_DEFINE]},
+                                        {"include", &request->options[OPTION_INCLUDE]},
+                                        {"special", &request->options[OPTION_SPECIAL]},
+                                        {"math", &request->options[OPTION_MATH]}};
+    return new_options(COUNT_OF(lists), lists);
 }
 
 /* Its names are those of the NAME=VALUE words. */

@@ -45,6 +45,12 @@ struct call {
 
 /* ---- call.c: the kernel, and which words belong to which parameter ---- */
 
+/* The end of FILE:FUNCTION; NULL if the word has another form. */
+const char *function_in(const char *word);
+/* NULL is an empty list. False if it is no list of numbers, or has more than the limit. */
+bool parse_list(const char *text, int limit, int *count, int64_t *numbers);
+/* The library's options for -D, -I and the like, to be freed. */
+char *new_kernel_options(const struct request *request);
 /* Reads --inputs and --outputs. Returns an exit status. */
 int request_fields(const struct request *request, struct fields *fields);
 omk_kernel *kernel_of_file(const char *file, const char *function, const struct fields *fields,

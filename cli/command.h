@@ -9,6 +9,8 @@ enum option_id {
     OPTION_DEVICE,
     OPTION_CONFIG,
     OPTION_TARGET,
+    OPTION_TARGETS,
+    OPTION_ONLY_TARGET,
     OPTION_DEFINE,
     OPTION_INCLUDE,
     OPTION_MATH,
@@ -16,10 +18,16 @@ enum option_id {
     OPTION_POINTS,
     OPTION_INPUTS,
     OPTION_OUTPUTS,
+    OPTION_QFUNCTION,
+    OPTION_EXPRESSION,
+    OPTION_RECORDING,
+    OPTION_DEPFILE,
+    OPTION_EXTRACT,
     OPTION_PRECISION,
     OPTION_TOLERANCE,
     OPTION_OUTPUT,
     OPTION_RESULT,
+    OPTION_BUNDLE,
     OPTION_SOURCE,
     OPTION_JSON,
     OPTION_HELP,
@@ -36,6 +44,15 @@ struct words {
     int count;
     const char **items;
 };
+
+void words_add(struct words *words, const char *word);
+
+/* The library's options, with each key once for each of its values. The string is to be freed. */
+struct option_list {
+    const char *key;
+    const struct words *values;
+};
+char *new_options(size_t count, const struct option_list *lists);
 
 /* A command line, sorted. */
 struct request {
@@ -57,8 +74,8 @@ struct command {
     int (*run_unparsed)(int argc, char **argv);
 };
 
-extern const struct command bench_command, cache_command, check_command, devices_command, eval_command,
-    explain_command, resources_command, run_command;
+extern const struct command bench_command, cache_command, check_command, compile_command, devices_command,
+    eval_command, explain_command, inspect_command, resources_command, run_command;
 
 /* Reads the command's options, then runs it or prints its help. argv[0] is the command's name. */
 int command_invoke(const struct command *command, int argc, char **argv);

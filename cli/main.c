@@ -8,8 +8,17 @@
 #include "messages.h"
 
 static const struct command *const commands[] = {
-    &run_command,       &eval_command,  &explain_command, &check_command, &devices_command,
-    &resources_command, &bench_command, &cache_command,   NULL,
+    &run_command,
+    &eval_command,
+    &explain_command,
+    &check_command,
+    &compile_command,
+    &inspect_command,
+    &devices_command,
+    &resources_command,
+    &bench_command,
+    &cache_command,
+    NULL,
 };
 
 static void print_help(FILE *stream)

@@ -17,6 +17,8 @@ static const struct option_row {
     [OPTION_DEVICE] = {"device", 0, "SPEC", "such as cuda:1, check or openmp,threads=4"},
     [OPTION_CONFIG] = {"config", 0, "FILE", "take devices' options from a PyFR-style INI file"},
     [OPTION_TARGET] = {"target", 0, "TARGET", "compile for cuda:sm_90, hip:gfx90a, opencl or the like"},
+    [OPTION_TARGETS] = {"target", 0, "TARGET", "compile for it; may repeat"},
+    [OPTION_ONLY_TARGET] = {"target", 0, "TARGET", "extract only this target's programs"},
     [OPTION_DEFINE] = {"define", 'D', "NAME[=VALUE]", "define a macro"},
     [OPTION_INCLUDE] = {"include", 'I', "DIR", "search this folder for included files"},
     [OPTION_MATH] = {"math", 0, "default|exact|fast", "how closely arithmetic follows plain C"},
@@ -24,10 +26,17 @@ static const struct option_row {
     [OPTION_POINTS] = {"points", 0, "N[,N]...", "a shape of points, broadcast with the inputs"},
     [OPTION_INPUTS] = {"inputs", 0, "SIZE[,SIZE]...", "for a QFunction: the sizes of in0, in1 and so on"},
     [OPTION_OUTPUTS] = {"outputs", 0, "SIZE[,SIZE]...", "for a QFunction: the sizes of out0, out1 and so on"},
+    [OPTION_QFUNCTION] = {"qfunction", 0, "FILE:FUNCTION:IN:OUT",
+                          "add a QFunction, with lists of its fields' sizes"},
+    [OPTION_EXPRESSION] = {"expression", 0, "'NAMES: TEXT'", "add an expression, such as 'x, y: sin(x)*y'"},
+    [OPTION_RECORDING] = {"recording", 0, "FILE", "add all that a run wrote with OMNIKERN_RECORD=FILE"},
+    [OPTION_DEPFILE] = {"depfile", 0, "FILE", "write a rule for make, with the files that were read"},
+    [OPTION_EXTRACT] = {"extract", 0, "DIR", "write the programs to files in this folder"},
     [OPTION_PRECISION] = {"precision", 0, "double|single", "what omk_real_t is on every device"},
     [OPTION_TOLERANCE] = {"tolerance", 0, "SHARE", "the difference allowed, over an output's largest value"},
     [OPTION_OUTPUT] = {"output", 'o', "NAME=FILE.npy", "save an output instead of printing it"},
     [OPTION_RESULT] = {"output", 'o', "FILE.npy", "save the next result instead of printing it"},
+    [OPTION_BUNDLE] = {"output", 'o', "BUNDLE", "the file to make or replace"},
     [OPTION_SOURCE] = {"source", 0, NULL, "print the generated source instead"},
     [OPTION_JSON] = {"json", 0, NULL, "print JSON"},
     [OPTION_HELP] = {"help", 'h', NULL, "print this help"},
@@ -86,7 +95,7 @@ static bool is_allowed(const struct option_row *row, const char *value)
     return false;
 }
 
-static void add_word(struct words *words, const char *word)
+void words_add(struct words *words, const char *word)
 {
     words->items = allocated(realloc(words->items, (size_t)(words->count + 1) * sizeof *words->items));
     words->items[words->count++] = word;
@@ -96,7 +105,7 @@ static int add_option(struct request *request, int id, const char *value)
 {
     if (!is_allowed(&rows[id], value))
         return wrong_usage(request->command, "--%s needs %s, got '%s'", rows[id].name, rows[id].value, value);
-    add_word(&request->options[id], value);
+    words_add(&request->options[id], value);
     return EXIT_SUCCESS;
 }
 
@@ -134,7 +143,7 @@ static int take_expression(struct request *request, int argc, char **argv)
         at += option_word_count(request->command, argv[at]);
     if (at >= argc || strcmp(argv[at], "--") == 0)
         return argc;
-    add_word(&request->operands, argv[at]);
+    words_add(&request->operands, argv[at]);
     memmove(argv + at, argv + at + 1, (size_t)(argc - at) * sizeof *argv);
     return argc - 1;
 }
@@ -148,14 +157,14 @@ static int parse(struct request *request, int argc, char **argv)
     while (status == EXIT_SUCCESS &&
            (code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) >= 0) {
         if (code == OPERAND_CODE)
-            add_word(&request->operands, optarg);
+            words_add(&request->operands, optarg);
         else if (code == '?' || code == ':')
             status = refuse_option(request->command, code, argv[optind - 1]);
         else
             status = add_option(request, id_of(request->command, code), optarg ? optarg : "");
     }
     while (optind < argc)
-        add_word(&request->operands, argv[optind++]);
+        words_add(&request->operands, argv[optind++]);
     return status;
 }
 
@@ -201,4 +210,28 @@ int command_invoke(const struct command *command, int argc, char **argv)
     for (int id = 0; id < OPTION_COUNT; id++)
         free(request.options[id].items);
     return status;
+}
+
+static void print_quoted_options(FILE *stream, const char *key, const struct words *values)
+{
+    for (int i = 0; i < values->count; i++) {
+        fprintf(stream, "%s='", key);
+        for (const char *c = values->items[i]; *c; c++) {
+            if (*c == '\'')
+                fputc(*c, stream);
+            fputc(*c, stream);
+        }
+        fputs("',", stream);
+    }
+}
+
+char *new_options(size_t count, const struct option_list *lists)
+{
+    char *options = NULL;
+    size_t length;
+    FILE *stream = allocated(open_memstream(&options, &length));
+    for (size_t i = 0; i < count; i++)
+        print_quoted_options(stream, lists[i].key, lists[i].values);
+    const bool complete = !ferror(stream);
+    return allocated(fclose(stream) == 0 && complete ? options : NULL);
 }

@@ -9,12 +9,13 @@ install(FILES LICENSE TYPE DOC)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(TARGET omnikern_cli APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-install(TARGETS omnikern_cli)
+install(TARGETS omnikern_cli EXPORT omnikern)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/omnikern)
 install(EXPORT omnikern NAMESPACE omnikern:: FILE omnikern-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(omnikern-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/omnikern-config.cmake ${PROJECT_BINARY_DIR}/omnikern-config-version.cmake
+install(FILES cmake/omnikern-config.cmake cmake/AddKernels.cmake cmake/embedded_bundle.c.in
+              ${PROJECT_BINARY_DIR}/omnikern-config-version.cmake
         DESTINATION ${package_folder})
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

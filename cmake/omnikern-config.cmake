@@ -1,6 +1,8 @@
 # find_package(omnikern) gives two targets: omnikern::omnikern, the shared library, and omnikern::static.
 # With COMPONENTS mpi it also finds MPI, and gives omnikern::mpi.
+# The command is omnikern::program, and AddKernels.cmake describes the function omnikern_add_kernels.
 include("${CMAKE_CURRENT_LIST_DIR}/omnikern-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/AddKernels.cmake")
 
 if(mpi IN_LIST omnikern_FIND_COMPONENTS AND EXISTS "${CMAKE_CURRENT_LIST_DIR}/omnikern-mpi-targets.cmake")
   find_package(MPI QUIET COMPONENTS C)

@@ -28,3 +28,4 @@ target_link_libraries(examples_common PUBLIC omnikern::omnikern m)
 
 add_subdirectory(navier-stokes)
 add_subdirectory(poisson)
+add_subdirectory(bundled EXCLUDE_FROM_ALL)

@@ -18,7 +18,8 @@ LAYERS = {
     "builtin": ["launch"],
     "linalg": ["builtin"],
     "graph": ["launch"],
-    "io": ["graph", "linalg"],
+    "bundle": ["graph", "linalg"],
+    "io": ["bundle"],
     "interop": ["launch"],
     "mpi": [],  # a library of its own, on the public headers
 }
@@ -31,6 +32,7 @@ CLIENTS = [
     "python",
     "bench",
     "examples",
+    "tests/bundle",
     "tests/conformance",
     "tests/examples",
     "tests/mpi",

@@ -102,6 +102,7 @@ static omk_array *array_unfilled(omk_device *device, omk_type type, const struct
     const int64_t elements = shape_count(layout->rank, layout->shape) > 0 ? layout_span(layout).high + 1 : 0;
     storage->device = omk_retain(device);
     storage->count = shape_count(layout->rank, layout->shape);
+    storage->tile_stride = layout->tiling.axis >= 0 ? layout->tiling.stride : 0;
     storage->allocation =
         (struct allocation){.size = (size_t)elements * omk_type_size(type), .memory = memory};
     omk_array *array = array_from_model(&(omk_array){.storage = storage, .type = type, .layout = *layout});

@@ -11,6 +11,7 @@ struct storage {
     omk_device *device;
     struct allocation allocation; /* with no handle if it is empty */
     int64_t count;                /* of the elements of the array that it was made for */
+    int64_t tile_stride;          /* of that array; 0 unless it is tiled */
     bool wrapped, is_borrowed;
     bool is_temporary;
     _Atomic bool is_pending; /* a temporary that has no memory yet */

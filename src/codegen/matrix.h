@@ -21,9 +21,10 @@ enum { MULTIPLY_IN, MULTIPLY_OUT, MULTIPLY_ALPHA, MULTIPLY_BETA };
 /* It is counted. */
 struct entries {
     int64_t rows, columns, nonzeros;
-    double largest;  /* magnitude */
-    bool selects;    /* each row has a single 1 */
-    double values[]; /* in C order */
+    double largest;       /* magnitude */
+    bool selects;         /* each row has a single 1 */
+    const char *provider; /* the option's value, for a recording */
+    double values[];      /* in C order */
 };
 
 static inline double entry_at(const struct entries *entries, int64_t row, int64_t column)

@@ -1,9 +1,9 @@
 /* Compiles a graph's missing programs side by side, each once. */
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/threads.h"
 #include "graph/replay.h"
 #include "launch/general/general.h"
 #include "runtime/program.h"
@@ -60,26 +60,12 @@ static void *compile_some(void *context)
     return NULL;
 }
 
-static int count_compilers(const struct builds *builds)
-{
-    cpu_set_t processors;
-    if (builds->list.count < 2 || device_shares_compiling(builds->list.items[0].device) ||
-        sched_getaffinity(0, sizeof processors, &processors) != 0)
-        return 1;
-    return (int)smaller(smaller(CPU_COUNT(&processors), MAX_COMPILERS), builds->list.count);
-}
-
 omk_status builds_run(struct builds *builds, omk_kernel **refused)
 {
     struct work work = {.builds = builds, .lock = PTHREAD_MUTEX_INITIALIZER, .failed = builds->list.count};
-    pthread_t threads[MAX_COMPILERS];
-    int started = 0;
-    for (const int wanted = count_compilers(builds) - 1; started < wanted; started++)
-        if (pthread_create(&threads[started], NULL, compile_some, &work) != 0)
-            break;
-    compile_some(&work);
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
+    const int count = builds->list.count;
+    const bool takes_turns = count == 0 || device_shares_compiling(builds->list.items[0].device);
+    run_on_processors(takes_turns ? 1 : (int)smaller(count, MAX_COMPILERS), compile_some, &work);
     if (work.status != OMK_OK) {
         *refused = builds->list.items[work.failed].kernel;
         (void)failure(work.status, "%s: %s", (*refused)->function.data, text_string(&work.message));

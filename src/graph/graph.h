@@ -94,6 +94,8 @@ omk_status record_scatters(omk_queue *queue, omk_kernel *kernel, size_t count, c
                            const struct scatters *scatters);
 
 /* record.c */
+omk_status graph_begin(omk_queue *queue);
+omk_graph *graph_end(omk_queue *queue, const char *options);
 omk_status record_graph(omk_graph *recording, const omk_graph *graph);
 
 /* run.c: all that omk_graph_run does before it runs. Hold the lock. */
@@ -101,6 +103,9 @@ omk_status graph_find_replay(omk_graph *graph, omk_queue *queue, struct replay *
 /* Frees what planning has added to it. */
 void graph_forget_plans(omk_graph *graph);
 omk_status graph_lock(omk_graph *graph);
+
+/* write_down.c: with the present selections and variables, if OMNIKERN_RECORD asks for it. */
+void graph_add_to_recording(const omk_graph *graph, omk_queue *queue);
 
 /* pattern.c: appends what a schedule depends on. */
 omk_status write_pattern(const omk_graph *graph, struct text *key);

@@ -142,7 +142,7 @@ omk_status omk_discard(omk_queue *queue, omk_array *array)
 
 /* ---- The beginning and the end ---- */
 
-static omk_status begin(omk_queue *queue)
+omk_status graph_begin(omk_queue *queue)
 {
     omk_graph *graph = object_new(sizeof *graph, destroy_graph);
     if (!graph)
@@ -166,7 +166,7 @@ static omk_status begin(omk_queue *queue)
 
 omk_status omk_graph_begin(omk_queue *queue)
 {
-    return queue ? report(__func__, begin(queue)) : report_null(__func__);
+    return queue ? report(__func__, graph_begin(queue)) : report_null(__func__);
 }
 
 static omk_status note_bank(omk_graph *graph, const omk_array *bank)
@@ -220,10 +220,8 @@ static omk_status finish_recording(omk_graph *graph, omk_queue *queue, const cha
     return status == OMK_OK ? graph_find_replay(graph, queue, &replay) : status;
 }
 
-omk_graph *omk_graph_end(omk_queue *queue, const char *options)
+omk_graph *graph_end(omk_queue *queue, const char *options)
 {
-    if (!queue)
-        return report_null(__func__), NULL;
     omk_graph *graph = (omk_graph *)atomic_exchange(&queue->recorder, NULL);
     const omk_status status =
         graph ? finish_recording(graph, queue, options)
@@ -236,5 +234,10 @@ omk_graph *omk_graph_end(omk_queue *queue, const char *options)
     omk_release(graph);
     (void)failure(status, "%s", text_string(&message));
     text_free(&message);
-    return report(__func__, status), NULL;
+    return NULL;
+}
+
+omk_graph *omk_graph_end(omk_queue *queue, const char *options)
+{
+    return or_null(queue, report_object(__func__, graph_end(queue, options)));
 }

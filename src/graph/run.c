@@ -71,6 +71,7 @@ static omk_status add_replay(omk_graph *graph, omk_queue *queue)
     omk_status status = make_replay(graph, queue, &replay);
     if (status != OMK_OK)
         return status;
+    graph_add_to_recording(graph, queue);
     text_append(&replay->key, graph->key.data, graph->key.length);
     if (graph->replays.count == MAX_REPLAYS)
         replay_free(graph->replays.items[--graph->replays.count]);

@@ -3,9 +3,11 @@
 
 #include "array/result.h"
 #include "base/error.h"
+#include "bundle/compile.h"
 #include "graph/graph.h"
 #include "launch/foreign.h"
 #include "linalg/operator.h"
+#include "runtime/bundle.h"
 
 static const struct {
     const char *name;
@@ -14,7 +16,9 @@ static const struct {
     {"array", array_options, NULL},       {"like", array_options, like_options},
     {"kernel", kernel_options, NULL},     {"explain", explain_options, NULL},
     {"operator", operator_options, NULL}, {"graph", graph_options, NULL},
-    {"describe", describe_options, NULL}, {"module", module_options, NULL},
+    {"describe", describe_options, NULL}, {"bundle", bundle_options, NULL},
+    {"compile", compile_options, NULL},   {"extract", extract_options, NULL},
+    {"module", module_options, NULL},
 };
 
 static omk_status find_options(const char *subject, struct options *options)
@@ -28,7 +32,7 @@ static omk_status find_options(const char *subject, struct options *options)
     if (!backend)
         return failure(
             OMK_INVALID,
-            "needs array, like, kernel, module, explain, operator, graph, describe or a back end: %s",
+            "needs array, like, kernel, module, explain, operator, graph, describe, bundle, compile, extract " "or a back end: %s",
             error_draft());
     *options = device_options(backend);
     return OMK_OK;

@@ -4,9 +4,9 @@
 #include "array/array.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/replacement.h"
 #include "io/chunks.h"
 #include "io/header.h"
-#include "io/replacement.h"
 
 struct writer {
     omk_queue *queue;

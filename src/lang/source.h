@@ -18,7 +18,8 @@ struct source_request {
     const char *const *includes; /* folders */
     size_t spare_count;
     const struct spare_file *spares;
-    bool includes_ceed;          /* <ceed.h> comes first, as libCEED's types do for a QFunction */
+    bool is_whole;      /* neither options nor bundles add to it */
+    bool includes_ceed; /* <ceed.h> comes first, as libCEED's types do for a QFunction */
 };
 
 struct names {

@@ -159,20 +159,6 @@ static omk_status explain(const struct call *call, const omk_backend *backend, b
     return status;
 }
 
-/* `name` is backend[:architecture]. Gives the back end that must close the target, or NULL. */
-static const omk_backend *open_target(const char *name, struct target *target)
-{
-    char first[64];
-    const int length = (int)strcspn(name, ":");
-    snprintf(first, sizeof first, "%.*s", length, name);
-    const omk_backend *backend = backend_find(first);
-    if (backend && backend->target_open)
-        return backend->target_open(name + length + (name[length] == ':'), target) == OMK_OK ? backend : NULL;
-    (void)failure(OMK_INVALID,
-                  "'%.100s' is not a target; targets look like cuda:sm_90, hip:gfx90a and opencl", name);
-    return NULL;
-}
-
 static omk_status explain_with(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args,
                                const struct options *options, struct text *text)
 {
@@ -183,7 +169,7 @@ static omk_status explain_with(omk_queue *queue, omk_kernel *kernel, size_t coun
                    : error_draft_status();
     const char *name = options_text(options, "target");
     struct target target = name ? (struct target){0} : queue->device->info.target;
-    const omk_backend *backend = name ? open_target(name, &target) : queue->device->backend;
+    const omk_backend *backend = name ? backend_open_target(name, &target) : queue->device->backend;
     if (!backend)
         return error_draft_status();
     struct call *call = call_prepare(queue, kernel, count, args, &target);

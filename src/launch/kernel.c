@@ -118,7 +118,8 @@ static omk_status set_up(omk_kernel *kernel, const struct source_request *reques
     struct options options = {.tables = {kernel_options}};
     omk_status status = options_parse(&options, option_text);
     if (status == OMK_OK)
-        status = read_source(kernel, *request, &options);
+        status = request->is_whole ? source_read(request, &kernel->source)
+                                   : read_source(kernel, *request, &options);
     kernel->math = (enum math_mode)options_number(&options, "math");
     if (status == OMK_OK && options_text(&options, "special"))
         status = specials_read(kernel, request, &options);
@@ -164,11 +165,10 @@ omk_kernel *kernel_new(const char *path, const char *text, const char *function,
     return kernel;
 }
 
-omk_kernel *kernel_of_request(const struct source_request *request, const char *function)
+omk_kernel *kernel_of_request(const struct source_request *request, const char *function, const char *options)
 {
-    omk_kernel *kernel = empty_kernel();
-    if (kernel && (take_names(kernel, request->path, function) != OMK_OK ||
-                   source_read(request, &kernel->source) != OMK_OK || read_function(kernel) != OMK_OK))
+    omk_kernel *kernel = kernel_with_source(request, function, options);
+    if (kernel && read_function(kernel) != OMK_OK)
         return omk_release(kernel), NULL;
     return kernel;
 }

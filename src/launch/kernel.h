@@ -55,7 +55,8 @@ extern const struct option kernel_options[];
 
 /* From `text`, or from the file if that is NULL. It drafts its failure. */
 omk_kernel *kernel_new(const char *path, const char *text, const char *function, const char *options);
-omk_kernel *kernel_of_request(const struct source_request *request, const char *function);
+omk_kernel *kernel_of_request(const struct source_request *request, const char *function,
+                              const char *options);
 omk_kernel *expression_kernel_new(const char *parameters, const char *expression, const char *options);
 /* The same, with a source and no reading yet. The options add their defines and folders to the request. */
 omk_kernel *kernel_with_source(const struct source_request *request, const char *function,

@@ -8,6 +8,7 @@
 #include "launch/general/general.h"
 #include "launch/instance.h"
 #include "launch/special.h"
+#include "launch/work_record.h"
 
 static enum baking baking_of(const struct parameter *parameter, const unsigned char *mask)
 {
@@ -122,7 +123,11 @@ struct call *call_prepare(omk_queue *queue, omk_kernel *kernel, size_t count, co
         status = take_values(call, !target && call->points > 0);
     if (status == OMK_OK)
         arrange_loop(call);
-    return call_kept(call, status == OMK_OK && call->has_totals ? stage_totals(call) : status);
+    if (status == OMK_OK && call->has_totals)
+        status = stage_totals(call);
+    if (status == OMK_OK && !target && call->points > 0)
+        status = prefer_bundled_variant(call);
+    return call_kept(call, status);
 }
 
 void call_free(struct call *call)
@@ -226,7 +231,8 @@ static omk_status launch_instance(omk_queue *queue, omk_kernel *kernel, size_t c
     return status == OMK_OK ? launch(queue, instance.kernel, instance.count, instance.args) : status;
 }
 
-omk_status launch(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
+static inline omk_status launch_unrecorded(omk_queue *queue, omk_kernel *kernel, size_t count,
+                                           const omk_arg *args)
 {
     struct recorder *recorder = queue->recorder;
     if (recorder && recorder->take_launch)
@@ -235,6 +241,12 @@ omk_status launch(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_
         return launch_instance(queue, kernel, count, args);
     const struct plan *plan = recorder ? NULL : plan_find(queue, kernel, count, args);
     return plan ? plan_run(queue, plan) : launch_unplanned(queue, kernel, count, args);
+}
+
+omk_status launch(omk_queue *queue, omk_kernel *kernel, size_t count, const omk_arg *args)
+{
+    return recording_is_on ? launch_and_record(launch_unrecorded, queue, kernel, count, args)
+                           : launch_unrecorded(queue, kernel, count, args);
 }
 
 bool has_null_handle(const omk_queue *queue, const omk_kernel *kernel, size_t count, const omk_arg *args)

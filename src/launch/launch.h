@@ -73,6 +73,9 @@ omk_status give_temporaries(struct call *call);
 void arrange_loop(struct call *call);
 omk_status find_program(const struct call *call, void **program);
 
+/* bundled.c: may make an arranged call's variant a plainer one. */
+omk_status prefer_bundled_variant(struct call *call);
+
 /* For a loop that was arranged for tiles: they must have a multiple of this many rows, and with 0 there can
  * be none. Then, how many items that many rows are. */
 int64_t call_granule(const struct call *call);
@@ -107,6 +110,8 @@ struct build {
     void *program; /* NULL until it is loaded */
 };
 omk_status build_look_up(const struct call *call, struct build *build);
+/* Sets the program if an open bundle has it. Only a damaged bundle is a failure. */
+omk_status build_from_bundles(const struct call *call, struct build *build);
 omk_status build_run(struct build *build); /* once it has its source */
 void build_free(struct build *build);
 omk_status call_source(const struct call *call, struct text *source);

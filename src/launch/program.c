@@ -89,6 +89,15 @@ omk_status build_look_up(const struct call *call, struct build *build)
     return is_known_missing ? failure(OMK_UNAVAILABLE, "it has no specialised program") : OMK_OK;
 }
 
+omk_status build_from_bundles(const struct call *call, struct build *build)
+{
+    const struct program_key key = key_of(build);
+    if (program_is_unbundled(&key) || call_source(call, &build->source) != OMK_OK)
+        return OMK_OK;
+    const struct compilation compilation = {.source = build->source.data, .math = build->kernel->math};
+    return program_try_bundles(&key, &compilation, text_string(&build->kernel->label), &build->program);
+}
+
 omk_status build_run(struct build *build)
 {
     const struct program_key key = key_of(build);

@@ -1,5 +1,7 @@
 #include "launch/recipe.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +9,8 @@
 #include "base/file.h"
 #include "lang/arena.h"
 #include "launch/instance.h"
+#include "launch/qfunction.h"
+#include "launch/special.h"
 #include "runtime/bundle.h"
 
 static const char *const math_words[] = {
@@ -37,6 +41,21 @@ static void add_defines(const struct source_request *request, struct text *out)
 
 /* ---- Names ---- */
 
+/* The source of an instance holds its owner's, with paths in such lines. */
+static void add_text_without_lines(const char *text, struct text *out)
+{
+    struct text kept = {0};
+    for (const char *line = text, *next; *line; line = next) {
+        next = strchrnul(line, '\n');
+        next += *next == '\n';
+        if (strncmp(line, "#line ", strlen("#line ")) != 0)
+            text_append(&kept, line, (size_t)(next - line));
+    }
+    add_field(out, "text", text_string(&kept));
+    out->failed |= kept.failed;
+    text_free(&kept);
+}
+
 bool kernel_uses_real(const omk_kernel *kernel) { return strstr(source_text(kernel->source), "real_t"); }
 
 struct digest kernel_digest(const omk_kernel *kernel, omk_type real)
@@ -49,9 +68,9 @@ struct digest kernel_digest(const omk_kernel *kernel, omk_type real)
         text_printf(&all, "real %s\n", omk_type_name(real));
     add_defines(origin, &all);
     if (origin->text)
-        add_field(&all, "text", origin->text);
+        add_text_without_lines(origin->text, &all);
     for (size_t i = 0; i < origin->spare_count; i++)
-        add_field(&all, "text", origin->spares[i].text);
+        add_text_without_lines(origin->spares[i].text, &all);
     return take_digest(&all);
 }
 
@@ -86,6 +105,32 @@ static omk_status write_source(const omk_kernel *kernel, struct file_store *stor
     return status;
 }
 
+static void write_sizes(const struct field_sizes *sizes, struct text *out)
+{
+    text_add(out, "qfunction");
+    for (int side = 0; side < 2; side++) {
+        text_printf(out, " %d", sizes->counts[side]);
+        for (int i = 0; i < sizes->counts[side]; i++)
+            text_printf(out, " %" PRId64, sizes->sizes[side][i]);
+    }
+    text_add(out, "\n");
+}
+
+static omk_status write_specials(const omk_kernel *kernel, struct file_store *store, struct text *out)
+{
+    omk_status status = OMK_OK;
+    for (int dialect = 0; dialect < DIALECT_COUNT && status == OMK_OK; dialect++) {
+        if (!kernel->specials[dialect])
+            continue;
+        struct text recipe = {0};
+        status = recipe_write(kernel->specials[dialect], store, &recipe);
+        text_printf(out, "special %s", special_backend((enum dialect)dialect));
+        add_field(out, "", text_string(&recipe));
+        text_free(&recipe);
+    }
+    return status;
+}
+
 omk_status recipe_write(const omk_kernel *kernel, struct file_store *store, struct text *out)
 {
     text_printf(out, "math %s\n", math_words[kernel->math]);
@@ -95,7 +140,11 @@ omk_status recipe_write(const omk_kernel *kernel, struct file_store *store, stru
         add_field(out, "expression", text.body);
         return text_status(out);
     }
-    const omk_status status = write_source(kernel, store, out);
+    omk_status status = write_source(kernel, store, out);
+    if (kernel->qfunction)
+        write_sizes(qfunction_fields(kernel->qfunction), out);
+    if (status == OMK_OK)
+        status = write_specials(kernel, store, out);
     return status == OMK_OK ? text_status(out) : status;
 }
 
@@ -116,6 +165,8 @@ struct recipe {
     struct expression_text expression; /* or NULLs */
     const char *function;
     struct source_request request;
+    struct bytes specials[DIALECT_COUNT]; /* their recipes */
+    struct field_sizes sizes;             /* of a QFunction */
     struct strings defines, includes;
     struct {
         struct spare_file *items;
@@ -142,6 +193,15 @@ static const char *take_file(struct recipe *recipe)
     return text_string(text);
 }
 
+static void take_sizes(struct fields *fields, struct field_sizes *sizes)
+{
+    for (int side = 0; side < 2; side++) {
+        sizes->counts[side] = (int)fields_integer(fields, 0, MAX_FIELDS);
+        for (int i = 0; i < sizes->counts[side]; i++)
+            sizes->sizes[side][i] = fields_integer(fields, 1, MAX_COMPONENTS);
+    }
+}
+
 static void take_source(struct recipe *recipe)
 {
     struct arena *arena = &recipe->arena;
@@ -157,6 +217,18 @@ static void take_source(struct recipe *recipe)
         const char *text = take_file(recipe);
         arena_append(arena, &recipe->files, (struct spare_file){take_string(recipe), text});
     }
+    recipe->request.includes_ceed = fields_take(&recipe->fields, "qfunction");
+    if (recipe->request.includes_ceed)
+        take_sizes(&recipe->fields, &recipe->sizes);
+    for (int dialect = 0; dialect < DIALECT_COUNT; dialect++) {
+        struct fields rest = recipe->fields;
+        const char *backend = special_backend((enum dialect)dialect);
+        if (backend && fields_take(&rest, "special") && fields_take(&rest, backend)) {
+            recipe->specials[dialect] = fields_string(&rest);
+            recipe->fields = rest;
+        }
+    }
+    recipe->request.is_whole = true;
     recipe->request.define_count = recipe->defines.count;
     recipe->request.defines = recipe->defines.items;
     recipe->request.include_count = recipe->includes.count;
@@ -181,18 +253,35 @@ static void take_recipe(void *context)
         arena_check(&recipe->arena, failure(OMK_INVALID, "a kernel's fields are not as its format has them"));
 }
 
-omk_kernel *recipe_make_kernel(struct bytes fields, struct file_store *store)
+static omk_kernel *make_kernel(const struct recipe *recipe)
+{
+    char options[32];
+    snprintf(options, sizeof options, "math=%s", math_words[recipe->math]);
+    if (recipe->expression.body)
+        return expression_kernel_new(recipe->expression.parameters, recipe->expression.body, options);
+    return recipe->request.includes_ceed
+               ? qfunction_kernel_new(&recipe->request, recipe->function, &recipe->sizes, options)
+               : kernel_of_request(&recipe->request, recipe->function, options);
+}
+
+/* A special source has none of its own. */
+static omk_kernel *read_and_make(struct bytes fields, struct file_store *store, bool is_special)
 {
     struct recipe recipe = {.fields = fields_of(fields), .store = store};
-    omk_kernel *kernel = NULL;
-    if (arena_run(&recipe.arena, take_recipe, &recipe, OMK_INVALID) == OMK_OK)
-        kernel = recipe.expression.body
-                     ? expression_kernel_new(recipe.expression.parameters, recipe.expression.body, NULL)
-                     : kernel_of_request(&recipe.request, recipe.function);
-    if (kernel)
-        kernel->math = recipe.math;
+    omk_kernel *kernel =
+        arena_run(&recipe.arena, take_recipe, &recipe, OMK_INVALID) == OMK_OK ? make_kernel(&recipe) : NULL;
     arena_free(&recipe.arena);
+    for (int dialect = 0; kernel && !is_special && dialect < DIALECT_COUNT; dialect++)
+        if (recipe.specials[dialect].data &&
+            special_adopt(kernel, (enum dialect)dialect,
+                          read_and_make(recipe.specials[dialect], store, true)) != OMK_OK)
+            return omk_release(kernel), NULL;
     return kernel;
+}
+
+omk_kernel *recipe_make_kernel(struct bytes recipe, struct file_store *store)
+{
+    return read_and_make(recipe, store, false);
 }
 
 /* ---- Sources from bundles ---- */

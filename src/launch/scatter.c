@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "launch/builtin.h"
 #include "launch/launch.h"
+#include "runtime/bundle.h"
+#include "runtime/recording.h"
 
 /* A point takes a last axis of up to MOST_COMPONENTS whole, and so reads its list once for all of them. A
  * plain sum of up to SHORT_LIST terms is about as good as a pairwise one. */
@@ -157,11 +159,13 @@ static omk_status fold_lists(omk_queue *queue, enum fold fold, const omk_array *
 
 /* ---- On one thread ---- */
 
+/* A bundle cannot know that there will be one thread, so neither it nor a recording has this way. */
 static bool can_fold_in_order(const omk_array *target, omk_type type, const struct inverse *inverse)
 {
     const struct device_info *info = &target->storage->device->info;
-    return info->target.dialect == DIALECT_HOST && info->threads == 1 && type == target->type &&
-           inverse->longest <= SHORT_LIST;
+    return info->target.dialect == DIALECT_HOST && info->threads == 1 && !recording_is_on &&
+           !target->storage->device->collector && !bundles_serve(target->storage->device) &&
+           type == target->type && inverse->longest <= SHORT_LIST;
 }
 
 static omk_status fold_in_order(omk_queue *queue, enum fold fold, omk_array *target, omk_array *values)

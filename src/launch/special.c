@@ -139,22 +139,35 @@ static omk_kernel *read_special(const struct owner *owner, const char *macro, co
     return special;
 }
 
+const char *special_backend(enum dialect dialect)
+{
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (places[i].dialect == dialect)
+            return places[i].backend;
+    return NULL;
+}
+
+omk_status special_adopt(omk_kernel *kernel, enum dialect dialect, omk_kernel *special)
+{
+    kernel->specials[dialect] = special;
+    omk_status status = special ? compare_at(kernel, special, OMK_F64) : error_draft_status();
+    if (status == OMK_OK)
+        status = compare_at(kernel, special, OMK_F32);
+    if (status != OMK_OK)
+        return failure(status, "the special source for %s: %s", special_backend(dialect), error_draft());
+    special->identity = kernel->identity;
+    return OMK_OK;
+}
+
 static omk_status add_special(const struct owner *owner, const char *value)
 {
     const struct place_of_special *place = find_place(value);
     if (!place)
         return OMK_INVALID;
-    omk_kernel *kernel = owner->kernel, **special = &kernel->specials[place->dialect];
-    if (*special)
+    if (owner->kernel->specials[place->dialect])
         return failure(OMK_INVALID, "option special names %s twice", place->backend);
-    *special = read_special(owner, place->macro, strchr(value, ':') + 1);
-    omk_status status = *special ? compare_at(kernel, *special, OMK_F64) : error_draft_status();
-    if (status == OMK_OK)
-        status = compare_at(kernel, *special, OMK_F32);
-    if (status != OMK_OK)
-        return failure(status, "the special source for %s: %s", place->backend, error_draft());
-    (*special)->identity = kernel->identity;
-    return OMK_OK;
+    return special_adopt(owner->kernel, place->dialect,
+                         read_special(owner, place->macro, strchr(value, ':') + 1));
 }
 
 omk_status specials_read(omk_kernel *kernel, const struct source_request *request,

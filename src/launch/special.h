@@ -9,6 +9,11 @@
 omk_status specials_read(omk_kernel *kernel, const struct source_request *request,
                          const struct options *options);
 
+/* The back end's word in the option special; NULL if that dialect can have no special source. */
+const char *special_backend(enum dialect dialect);
+/* Takes over a kernel, or NULL for the failure to make one, as the special source for that dialect. */
+omk_status special_adopt(omk_kernel *kernel, enum dialect dialect, omk_kernel *special);
+
 /* The kernel whose source runs on that target. It is borrowed. */
 static inline omk_kernel *kernel_for_target(omk_kernel *kernel, const struct target *target)
 {

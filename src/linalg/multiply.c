@@ -124,7 +124,7 @@ static omk_status apply(omk_queue *queue, const struct product *product)
     return launch(queue, kernel, MULTIPLY_ARGUMENTS, args);
 }
 
-static omk_status multiply(omk_queue *queue, struct product product, int given_axis)
+omk_status operator_multiply(omk_queue *queue, struct product product, int given_axis)
 {
     int axis;
     omk_status status = shape_find_axis(product.in->layout.rank, product.in->layout.shape, given_axis, &axis);
@@ -148,5 +148,5 @@ omk_status omk_multiply(omk_queue *queue, omk_operator *matrix, int axis, double
 {
     if (!queue || !matrix || !in || !out)
         return report_null(__func__);
-    return report(__func__, multiply(queue, (struct product){matrix, alpha, beta, in, out}, axis));
+    return report(__func__, operator_multiply(queue, (struct product){matrix, alpha, beta, in, out}, axis));
 }

@@ -71,18 +71,24 @@ static omk_status set_up(omk_operator *self, int64_t rows, int64_t columns, cons
     self->entries = object_new(sizeof *self->entries + (size_t)(rows * columns) * sizeof *values, NULL);
     if (!self->entries)
         return error_draft_status();
-    *self->entries = (struct entries){.rows = rows, .columns = columns, .selects = true};
+    *self->entries = (struct entries){
+        .rows = rows, .columns = columns, .selects = true, .provider = provider_name(self->provider)};
     for (int64_t row = 0; row < rows && columns > 0 && status == OMK_OK; row++)
         status = take_row(self->entries, row, values);
     return status;
 }
 
-omk_operator *omk_operator_new(int64_t rows, int64_t columns, const double *values, const char *options)
+omk_operator *operator_new(int64_t rows, int64_t columns, const double *values, const char *options)
 {
     omk_operator *self = object_new(sizeof *self, destroy_operator);
     if (self && set_up(self, rows, columns, values, options) != OMK_OK) {
         omk_release(self);
         self = NULL;
     }
-    return report_object(__func__, self);
+    return self;
+}
+
+omk_operator *omk_operator_new(int64_t rows, int64_t columns, const double *values, const char *options)
+{
+    return report_object(__func__, operator_new(rows, columns, values, options));
 }

@@ -33,7 +33,11 @@ struct product {
     omk_array *in, *out;
 };
 
-/* multiply.c */
+/* operator.c */
+omk_operator *operator_new(int64_t rows, int64_t columns, const double *values, const char *options);
+
+/* multiply.c. Here the product's arrays are multiplied along the axis that is given. */
+omk_status operator_multiply(omk_queue *queue, struct product product, int axis);
 void move_axis_last(struct layout *layout, int axis);
 
 /* method.c */
@@ -48,7 +52,10 @@ omk_kernel *method_kernel(const struct method *method, const struct product *pro
 /* choice.c: borrowed, and chosen at the first call. It reads and writes neither array. */
 const struct method *choose_method(omk_device *device, const struct product *product);
 
-/* trial.c: which of two methods with matrices is faster, as timed now or at any time before. */
+/* trial.c: which of two methods with matrices is faster, as timed now or at any time before. `faster`
+ * arrives as the best guess. A bundle that has made the choice stands for the trial, in an entry of this
+ * name. */
+#define CHOICE_ENTRY "choice %.*s"
 omk_status find_faster(omk_device *device, const struct product *product, struct method *const *pair,
                        int *faster);
 

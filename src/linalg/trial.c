@@ -7,7 +7,10 @@
 #include "base/log.h"
 #include "base/sha256.h"
 #include "linalg/operator.h"
+#include "runtime/bundle.h"
 #include "runtime/cache.h"
+#include "runtime/collector.h"
+#include "runtime/recording.h"
 
 enum { ROUNDS = 25, TERMS_OF_A_ROUND = 40000 };
 
@@ -96,38 +99,95 @@ static omk_status race(omk_device *device, const struct product *model, struct m
     return status;
 }
 
-/* The entry holds the provider's name. */
-static bool recall(const struct cache_key *key, struct method *const *pair, int *faster)
+/* False if the name is neither's. */
+static bool take_named(const char *name, struct method *const *pair, int *faster)
+{
+    for (int at = 0; at < 2; at++)
+        if (strcmp(name, provider_name(pair[at]->provider)) == 0) {
+            *faster = at;
+            return true;
+        }
+    return false;
+}
+
+struct trial {
+    omk_device *device;
+    const struct product *product;
+    struct method *const *pair;
+    struct text label, question;
+    struct text entry; /* the name of a bundle's */
+};
+
+/* The cache's entry holds the provider's name. */
+static omk_status recall_or_race(const struct trial *trial, int *faster)
+{
+    const struct target *target = &trial->device->info.target;
+    struct cache_key key;
+    struct text name = {0};
+    omk_status status = cache_key_of(target, &(struct compilation){.source = trial->question.data}, &key);
+    const bool is_known =
+        status == OMK_OK && cache_read(&key, &name) && take_named(text_string(&name), trial->pair, faster);
+    text_free(&name);
+    if (status == OMK_OK && !is_known &&
+        (status = race(trial->device, trial->product, trial->pair, faster)) == OMK_OK) {
+        text_add(&name, provider_name(trial->pair[*faster]->provider));
+        cache_write(&key, target->name, text_string(&trial->label), &name);
+    }
+    text_free(&name);
+    return status;
+}
+
+/* Nothing can be timed for a bundle, so there the guess stands unless a recording knows better. */
+static omk_status choose_for_bundle(const struct trial *trial, int *faster)
+{
+    struct collector *collector = trial->device->collector;
+    const struct container_entry *recorded = collector_find(collector, trial->entry.data);
+    if (recorded && take_named(text_string(&recorded->content), trial->pair, faster))
+        return OMK_OK;
+    return collector_add(collector, trial->entry.data, "",
+                         bytes_of_string(provider_name(trial->pair[*faster]->provider)));
+}
+
+static bool take_bundled_choice(const struct trial *trial, int *faster)
 {
     struct text name = {0};
-    const bool was_read = cache_read(key, &name);
-    *faster = strcmp(text_string(&name), provider_name(pair[1]->provider)) == 0;
-    const bool is_known = was_read && strcmp(text_string(&name), provider_name(pair[*faster]->provider)) == 0;
+    const bool is_known = bundles_serve(trial->device) && bundles_find(trial->entry.data, &name) == OMK_OK &&
+                          take_named(text_string(&name), trial->pair, faster);
     text_free(&name);
     return is_known;
+}
+
+static void record_choice(const struct digest *question, const struct method *method)
+{
+    struct text body = {0};
+    fields_add_string(&body, question->hex);
+    fields_add_string(&body, provider_name(method->provider));
+    if (!body.failed)
+        (void)recording_add(RECORD_CHOICE, bytes_of_text(&body), &(struct digest){""});
+    text_free(&body);
 }
 
 omk_status find_faster(omk_device *device, const struct product *product, struct method *const *pair,
                        int *faster)
 {
     const struct entries *entries = product->matrix->entries;
-    const struct target *target = &device->info.target;
-    struct text label = {0}, question = {0}, name = {0};
-    text_printf(&label, "the provider for %" PRId64 " x %" PRId64 " %s", entries->rows, entries->columns,
-                omk_type_name(product->in->type));
-    text_printf(&question, "%s %s", text_string(&label),
+    struct trial trial = {.device = device, .product = product, .pair = pair};
+    text_printf(&trial.label, "the provider for %" PRId64 " x %" PRId64 " %s", entries->rows,
+                entries->columns, omk_type_name(product->in->type));
+    text_printf(&trial.question, "%s %s", text_string(&trial.label),
                 sha256(entries->values, (size_t)(entries->rows * entries->columns) * sizeof(double)).hex);
-    struct cache_key key;
-    omk_status status = text_status(&question);
-    if (status == OMK_OK)
-        status = cache_key_of(target, &(struct compilation){.source = question.data}, &key);
-    if (status == OMK_OK && !recall(&key, pair, faster) &&
-        (status = race(device, product, pair, faster)) == OMK_OK) {
-        text_add(&name, provider_name(pair[*faster]->provider));
-        cache_write(&key, target->name, text_string(&label), &name);
-    }
-    text_free(&label);
-    text_free(&question);
-    text_free(&name);
+    const struct digest digest = sha256(text_string(&trial.question), trial.question.length);
+    text_printf(&trial.entry, CHOICE_ENTRY, BYTES_TEXT(bytes_of_string(digest.hex)));
+
+    omk_status status = trial.question.failed || trial.entry.failed ? out_of_memory() : OMK_OK;
+    if (status == OMK_OK && device->collector)
+        status = choose_for_bundle(&trial, faster);
+    else if (status == OMK_OK && !take_bundled_choice(&trial, faster))
+        status = recall_or_race(&trial, faster);
+    if (status == OMK_OK && recording_is_on && !device->collector)
+        record_choice(&digest, pair[*faster]);
+    text_free(&trial.label);
+    text_free(&trial.question);
+    text_free(&trial.entry);
     return status;
 }

@@ -1,4 +1,6 @@
 /* The list of back ends. */
+#include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/error.h"
@@ -30,6 +32,20 @@ const omk_backend *backend_find(const char *name)
     (void)failure(OMK_INVALID, "unknown back end '%.100s'; known back ends: %s", name ? name : "",
                   text_string(&known));
     text_free(&known);
+    return NULL;
+}
+
+const omk_backend *backend_open_target(const char *name, struct target *target)
+{
+    char first[64];
+    const int length = (int)strcspn(name, ":");
+    snprintf(first, sizeof first, "%.*s", length, name);
+    const omk_backend *backend = backend_find(first);
+    if (backend && backend->target_open)
+        return backend->target_open(name + length + (name[length] == ':'), target) == OMK_OK ? backend : NULL;
+    (void)failure(OMK_INVALID,
+                  "'%.100s' is not a target; targets look like cpu:native, cuda:sm_90, hip:gfx90a and opencl",
+                  name);
     return NULL;
 }
 

@@ -18,7 +18,9 @@ struct collector {
     size_t count;
     struct collected **items;
     void *by_name;
-    bool takes_optional; /* what programs are added as */
+
+    /* For the work that its devices are given next. */
+    bool takes_optional, bakes_no_struct;
 };
 
 /* Entries with one name are taken to do the same, and one of them stands. */

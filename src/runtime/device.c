@@ -11,6 +11,7 @@
 #include "runtime/bundle.h"
 #include "runtime/probe.h"
 #include "runtime/program.h"
+#include "runtime/recording.h"
 #include "runtime/trace.h"
 
 static const struct option common_options[] = {
@@ -94,6 +95,26 @@ static omk_device *open_with(const omk_backend *backend, const struct options *o
     }
     trace_open_device();
     log_message(OMK_LOG_INFO, "opened %s:%d, %s", backend->name, device->info.ordinal, device->info.name);
+    return device;
+}
+
+omk_device *device_from_parts(const omk_backend *named, const omk_backend *backend,
+                              const struct device_info *info, void *state)
+{
+    omk_device *device = object_new(sizeof *device, destroy_device);
+    if (!device)
+        return backend->close(state), NULL;
+    *device = (omk_device){.named = named,
+                           .backend = backend,
+                           .state = state,
+                           .info = *info,
+                           .real = info->target.fp64 ? OMK_F64 : OMK_F32,
+                           .blas = strdup("none")};
+    pthread_mutex_init(&device->lock, NULL);
+    device->default_queue = device->blas ? queue_new(device, true) : NULL;
+    if (!device->default_queue)
+        return omk_release(device), (void)out_of_memory(), NULL;
+    trace_open_device();
     return device;
 }
 
@@ -221,7 +242,8 @@ static omk_device *open_best(const struct request *request)
 
 omk_device *device_open(const char *spec, configure_function *configure, void *context)
 {
-    if (resource_permit(NO_RESOURCE) != OMK_OK || bundles_open_from_environment() != OMK_OK)
+    if (resource_permit(NO_RESOURCE) != OMK_OK || bundles_open_from_environment() != OMK_OK ||
+        recording_open_from_environment() != OMK_OK)
         return NULL;
     struct request request = {configure, context, .given = split_spec(spec)};
     const char *variable = is_auto(&request.given) ? getenv("OMNIKERN_DEVICE") : NULL;

@@ -47,6 +47,8 @@ struct omk_device {
 const omk_backend *backend_find(const char *name);
 /* 0, with a draft of why, if it has no device or its resource was removed. */
 int backend_count(const omk_backend *backend);
+/* `name` is backend[:architecture]. Gives the back end that must close the target, or NULL with a draft. */
+const omk_backend *backend_open_target(const char *name, struct target *target);
 /* The options of a back end's devices. */
 struct options device_options(const omk_backend *backend);
 
@@ -54,6 +56,9 @@ struct options device_options(const omk_backend *backend);
 typedef omk_status configure_function(const omk_backend *backend, struct options *options, void *context);
 /* omk_open with a draft for its failure. `configure` may be NULL. */
 omk_device *device_open(const char *spec, configure_function *configure, void *context);
+/* A device that no back end opened, with no BLAS. It takes the state over, also on failure. */
+omk_device *device_from_parts(const omk_backend *named, const omk_backend *backend,
+                              const struct device_info *info, void *state);
 /* The back end's first device, whatever has been declared or removed. */
 omk_device *device_open_for_probe(const omk_backend *backend);
 /* It has a compiler, whose resource has not been removed. It may leave a draft. */

@@ -19,6 +19,7 @@ struct entry {
     uint64_t owner;
     void *program;    /* NULL if a search found none */
     uint64_t bundles; /* bundle_changes at that search */
+    bool only_bundles_were_searched;
     size_t size;
     unsigned char bytes[];
 };
@@ -58,22 +59,33 @@ void *program_find_loaded(const struct program_key *key)
     return program;
 }
 
-void program_note_missing(const struct program_key *key)
+static void note_search(const struct program_key *key, bool only_of_bundles)
 {
     pthread_mutex_lock(&lock);
     struct entry *entry = find_or_add(key);
-    if (entry)
+    if (entry) {
         entry->bundles = bundle_changes;
+        entry->only_bundles_were_searched = only_of_bundles;
+    }
     pthread_mutex_unlock(&lock);
 }
 
-bool program_is_missing(const struct program_key *key)
+static bool was_searched_for(const struct program_key *key, bool only_in_bundles)
 {
     pthread_mutex_lock(&lock);
     const struct entry *entry = find(key);
-    const bool was_missing = entry && !entry->program && entry->bundles == bundle_changes;
+    const bool was_missing = entry && !entry->program && entry->bundles == bundle_changes &&
+                             (only_in_bundles || !entry->only_bundles_were_searched);
     pthread_mutex_unlock(&lock);
-    return was_missing && !device_can_compile(key->device);
+    return was_missing;
+}
+
+void program_note_missing(const struct program_key *key) { note_search(key, false); }
+bool program_is_unbundled(const struct program_key *key) { return was_searched_for(key, true); }
+
+bool program_is_missing(const struct program_key *key)
+{
+    return was_searched_for(key, false) && !device_can_compile(key->device);
 }
 
 /* Threads do not wait for each other's compiler, so another may have come first. Its program then stands. */
@@ -278,6 +290,17 @@ omk_status program_from_bundle(const struct program_key *key, const char *name, 
     (void)failure(status, "%s", holdings.length > 0 ? holdings.data : "no bundle is open");
     text_free(&holdings);
     return status;
+}
+
+omk_status program_try_bundles(const struct program_key *key, const struct compilation *compilation,
+                               const char *label, void **program)
+{
+    const omk_status status =
+        load_bundled(key, variant_name(&key->device->info.target, compilation).text, label, program);
+    if (status != OMK_UNAVAILABLE)
+        return status;
+    note_search(key, true);
+    return OMK_OK;
 }
 
 omk_status program_build(const struct program_key *key, const struct compilation *compilation,

@@ -24,6 +24,12 @@ bool program_is_missing(const struct program_key *key);
 omk_status program_build(const struct program_key *key, const struct compilation *compilation,
                          const char *label, void **program);
 
+/* The first of those steps alone. A miss is no failure, leaves `program` as it is, and is remembered until a
+ * bundle opens or closes. */
+omk_status program_try_bundles(const struct program_key *key, const struct compilation *compilation,
+                               const char *label, void **program);
+bool program_is_unbundled(const struct program_key *key);
+
 /* Loads the bundled program of that name. OMK_UNAVAILABLE, with a draft of what the open bundles hold, if
  * they lack it. */
 omk_status program_from_bundle(const struct program_key *key, const char *name, const char *label,

@@ -1,6 +1,6 @@
 /* Writing a file so that it appears whole or not at all. */
-#ifndef IO_REPLACEMENT_H
-#define IO_REPLACEMENT_H
+#ifndef BASE_REPLACEMENT_H
+#define BASE_REPLACEMENT_H
 
 #include <limits.h>
 
@@ -21,5 +21,8 @@ omk_status replacement_open(struct replacement *replacement, const char *path);
 omk_status replacement_commit(struct replacement *replacement);
 /* Discards whatever was not committed. */
 void replacement_close(struct replacement *replacement);
+
+/* All of those steps, for bytes that are at hand. */
+omk_status file_replace(const char *path, const void *bytes, size_t size);
 
 #endif

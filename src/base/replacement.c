@@ -1,5 +1,5 @@
 /* The static functions fail as system calls do, with errno. */
-#include "io/replacement.h"
+#include "base/replacement.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/number.h"
 #include "base/object.h"
 
@@ -189,4 +190,16 @@ void replacement_close(struct replacement *replacement)
         close(replacement->descriptor);
     if (*replacement->temporary)
         unlink(replacement->temporary);
+}
+
+omk_status file_replace(const char *path, const void *bytes, size_t size)
+{
+    struct replacement replacement;
+    omk_status status = replacement_open(&replacement, path);
+    if (status == OMK_OK)
+        status = file_write_descriptor(replacement.descriptor, path, bytes, size);
+    if (status == OMK_OK)
+        status = replacement_commit(&replacement);
+    replacement_close(&replacement);
+    return status;
 }

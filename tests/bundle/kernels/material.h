@@ -1,0 +1,6 @@
+#pragma once
+
+struct material {
+    double stiffness;
+    int is_soft;
+};

@@ -1,0 +1,48 @@
+"""The Navier-Stokes solver as one file, on machines with no compiler, no sources and no cache."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from machines import PROJECT, build_project, loaded, run, run_bare, simulated, started_processes, traced
+
+RUN = ("--order", "1", "--size", "4", "--time", "0.02")
+
+
+@pytest.fixture(scope="module")
+def programs(prefix, tmp_path_factory):
+    """The bundled solver, and the same without a bundle. All else of their build is gone."""
+    work, elsewhere = tmp_path_factory.mktemp("work"), tmp_path_factory.mktemp("elsewhere")
+    for folder in ("examples", "cmake"):
+        shutil.copytree(PROJECT / folder, work / folder)
+    settings = ("-DOMNIKERN_TARGETS=cpu:native;cuda:sm_90", "-DNAVIER_STOKES_RUN=--order 1 --size 4")
+    build_project(work / "examples/bundled", work / "build", prefix, *settings, **simulated("cuda"))
+    copies = [shutil.copy(work / f"build/navier-stokes-{name}", elsewhere) for name in ("bundled", "to-record")]
+    shutil.rmtree(work)
+    return copies
+
+
+def energies():
+    return np.loadtxt(Path("taylor-green.csv"), delimiter=",", skiprows=1)
+
+
+@pytest.mark.parametrize("backend", ["openmp", "cuda"])
+def test_the_solver_starts_no_process(programs, backend):
+    bundled, plain = programs
+    run(plain, *RUN, "--device", "cpu")
+    expected = energies()
+    log = run_bare(*traced(bundled, *RUN), **(simulated("cuda") if backend == "cuda" else {}))
+    assert f"on 1 x {backend}" in log
+    assert started_processes() == []
+    assert set(loaded(log)) == {"variant"}
+    np.testing.assert_allclose(energies(), expected, rtol=1e-12)
+
+
+def test_another_order_runs_on_the_general_programs(programs):
+    bundled, plain = programs
+    other = ("--order", "2", *RUN[2:], "--device", "cpu")
+    run(plain, *other)
+    expected = energies()
+    assert "built-in" in loaded(run_bare(bundled, *other))
+    np.testing.assert_allclose(energies(), expected, rtol=1e-12)

@@ -1,0 +1,41 @@
+"""HIP and OpenCL, whose compilers are slow, and a recording that goes from a GPU to the processor."""
+
+import re
+
+from machines import OMNIKERN, SPRINGS, compile_bundle, loaded, remove_sources, run, run_bare, simulated
+
+SCALE = (OMNIKERN, "run", "others.h:scale", "x={21}")
+
+
+def test_hip_code_suits_its_architecture_with_any_features():
+    driver = simulated("hip")
+    run(SPRINGS, "cpu", OMNIKERN_RECORD="run.recording")
+    compile_bundle("--recording", "run.recording", targets=["hip:gfx90a"], **driver)
+    remove_sources()
+    assert set(loaded(run_bare(SPRINGS, "hip", OMNIKERN_BUNDLE="app.omk", **driver))) == {"variant"}
+    other = driver | {"SIMULATED_ARCHITECTURE": "gfx908"}
+    assert "it holds hip:gfx90a" in run_bare(SPRINGS, "hip", OMNIKERN_BUNDLE="app.omk", status=1, **other)
+
+
+def test_a_run_on_a_gpu_gives_the_processor_its_fused_group():
+    run(SPRINGS, "cuda", OMNIKERN_RECORD="run.recording", **simulated("cuda"))
+    compile_bundle("--recording", "run.recording")
+    log = run_bare(SPRINGS, "cpu", OMNIKERN_BUNDLE="app.omk")
+    assert set(loaded(log)) == {"variant"} and "bundled force+push" in log
+
+
+def test_opencl_has_binaries_for_the_devices_that_are_there(tmp_path):
+    compile_bundle("others.h:scale", targets=["opencl"])
+    remove_sources()
+    assert re.search(r"target opencl:\w+: binaries", run(OMNIKERN, "inspect", "app.omk"))
+    settings = {"OMNIKERN_RESOURCES": "-cpu-compile", "OMNIKERN_LOG": "info", "OMNIKERN_CACHE_DIR": tmp_path / "empty"}
+    log = run(*SCALE, "--device", "opencl", OMNIKERN_BUNDLE="app.omk", **settings)
+    assert "[42]" in log and "bundled others.h:scale for opencl:" in log and "compiled" not in log
+
+
+def test_opencl_needs_no_device_since_any_driver_compiles_the_source(tmp_path):
+    (tmp_path / "no drivers").mkdir()
+    compile_bundle("others.h:scale", targets=["opencl"], OCL_ICD_VENDORS=tmp_path / "no drivers")
+    remove_sources()
+    assert "binaries" not in run(OMNIKERN, "inspect", "app.omk")
+    assert "[42]" in run(*SCALE, "--device", "opencl", OMNIKERN_BUNDLE="app.omk")
