@@ -134,7 +134,7 @@ static int64_t chunk_length(int64_t length, bool is_processor)
 static bool suits_groups(const struct scan *scan, const omk_device *device)
 {
     const struct axis *along = &scan->axes[0];
-    return group_size(&device->info.target) >= TILE_LANES * TILE_LANES && device_can_compile(device) &&
+    return group_size(&device->info.target) >= TILE_LANES * TILE_LANES && device_specialises(device) &&
            along->extent >= SHORTEST_TILED_LINE &&
            (scan->rank == 1 || distance(along) < distance(&scan->axes[1]));
 }

@@ -28,7 +28,7 @@ static void print_operand(struct printer *printer, int operand)
     const struct parameter *parameter = &printer->parameters[operand];
     const bool is_shared = operand >= printer->count;
     const struct form *form =
-        is_shared ? &(struct form){.type = parameter->public.type} : form_of(printer, operand);
+        is_shared ? &(struct form){.type = (uint8_t)parameter->public.type} : form_of(printer, operand);
     struct code shape = {""};
     for (int axis = 0; axis < parameter->public.rank; axis++)
         code_add(&shape, "%" PRId64 ", ", parameter->public.shape[axis]);

@@ -65,22 +65,13 @@ struct walk {
     struct dictionary outer, outer_arrays, inner;
 };
 
-/* It stops early in a `do`, which can only refuse too little. */
-static const struct token *end_of_body(const struct token *token)
-{
-    for (int open_ifs = 0; token->kind != TOKEN_END && !token_is(token, "}"); token = token_after(token)) {
-        open_ifs += token_is(token, "if") - token_is(token, "else");
-        if (token_is_one_of(token, "; {") && !(open_ifs > 0 && token_is(token_after(token), "else")))
-            return token_after(token);
-    }
-    return token;
-}
-
 static void note_declarations(struct walk *walk, const struct token *first)
 {
     bool in_initializer = false;
     for (const struct token *token = first; token->kind != TOKEN_END && !token_is_one_of(token, "; }");
          token = token_is(token, "(") && !in_initializer ? token + 1 : token_after(token)) {
+        if (token > first && token_is(token - 1, "}") && starts_declaration(walk->parser, token))
+            break;
         if (token_is_one_of(token, "= ,"))
             in_initializer = token_is(token, "=");
         else if (!in_initializer && token->kind == TOKEN_WORD)
@@ -130,7 +121,7 @@ static void check_item_token(struct walk *walk, const struct token *token)
 static const struct token *check_item_loop(struct walk *walk, const struct token *mark, int rank)
 {
     struct arena *arena = walk->parser->arena;
-    const struct token *first = token_after(mark + 1), *end = end_of_body(first);
+    const struct token *first = token_after(mark + 1), *end = end_of_statement(first);
     int names = 0;
     for (const struct token *name = mark + 2; name < first - 1; name = end_of_argument(name) + 1, names++)
         dictionary_set(arena, &walk->outer, name, walk);
@@ -147,6 +138,19 @@ static const struct token *check_item_loop(struct walk *walk, const struct token
     return end;
 }
 
+/* In a body, the mark belongs only on pointers. */
+static void refuse_local_declaration(struct arena *arena, const struct token *mark)
+{
+    const struct token *after = mark;
+    while (after->kind == TOKEN_WORD)
+        after++;
+    if (token_is_one_of(after, "[ ; , ="))
+        fail_at(
+            arena, mark,
+            "local memory cannot be declared in the body; make %.*s one of the last parameters, as an array",
+            TOKEN_TEXT(after - 1));
+}
+
 void check_item_loops(const struct parser *parser, const struct symbol *function, int rank)
 {
     struct walk walk = {.parser = parser};
@@ -156,6 +160,8 @@ void check_item_loops(const struct parser *parser, const struct symbol *function
             token = check_item_loop(&walk, token, rank);
             continue;
         }
+        if (token > body && token_is(token, "OMK_LOCAL"))
+            refuse_local_declaration(parser->arena, token);
         if (token->kind == TOKEN_WORD)
             dictionary_set(parser->arena, &walk.outer, token, &walk);
         if (token > body && token_is(token + 1, "[") && starts_type(parser, token - 1))

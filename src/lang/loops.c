@@ -11,12 +11,15 @@ struct job {
 
 static const struct token *past(const struct token *token) { return token + token->span + 1; }
 
-/* The token after a statement that is a block, or that ends at its first semicolon or block. */
-static const struct token *end_of_statement(const struct token *token)
+const struct token *end_of_statement(const struct token *token)
 {
-    for (int i = 0; i < MAX_REACH && token->kind != TOKEN_END; i++, token = past(token))
-        if (token_is_one_of(token, "; {"))
+    int open_ifs = 0;
+    for (int i = 0; i < MAX_REACH && token->kind != TOKEN_END && !token_is(token, "}");
+         i++, token = past(token)) {
+        open_ifs += token_is(token, "if") - token_is(token, "else");
+        if (token_is_one_of(token, "; {") && !(open_ifs > 0 && token_is(past(token), "else")))
             return past(token);
+    }
     return token;
 }
 

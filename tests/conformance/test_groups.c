@@ -304,6 +304,7 @@ TEST(groups_refuse_a_source_that_devices_would_read_differently)
         {"void f(OMK_GROUP(4), OMK_LOCAL int *a) {}", "with all its extents"},
         {"void f(OMK_GROUP(4), int n, OMK_LOCAL int a[n]) {}", "must be a constant"},
         {"void f(OMK_GROUP(4), OMK_LOCAL int a[4], int n) {}", "put the OMK_LOCAL parameters last"},
+        {"void f(OMK_GROUP(4)) { OMK_LOCAL int a[4]; }", "make a one of the last parameters"},
         {"void f(OMK_GROUP(4), double u[5]) {}", "mark it OMK_WHOLE"},
         {"int f(OMK_GROUP(4)) { return 0; }", "the result of f"},
         {"void f(OMK_GROUP(4, 4)) { OMK_EACH_ITEM(i) {} }", "which has 2; got 1"},
@@ -321,6 +322,7 @@ TEST(groups_refuse_a_source_that_devices_would_read_differently)
               "    for (int k = 0; k < n; k++) { int t = k; if (t > 5) break; }\n"
               "    if (n) OMK_EACH_ITEM(i) *p = p[i]++; else omk_barrier();\n"
               "    OMK_EACH_ITEM(i) { int u = 0, t = 1; for (int k = 0; k < n; k++) if (t++ > u) break; }\n"
+              "    OMK_EACH_ITEM(i) for (int k = 0; k < n; k++) if (p[k]) p[k] = 0; else break;\n"
               "}");
 }
 

@@ -29,9 +29,11 @@ static cl_int device_info(cl_device_id device, cl_device_info what, size_t room,
     const char *text = what == CL_DEVICE_NAME      ? stand_in.name
                        : what == CL_DEVICE_VERSION ? stand_in.version
                                                    : NULL;
-    const cl_ulong number = what == CL_DEVICE_TYPE              ? stand_in.type
-                            : what == CL_DEVICE_GLOBAL_MEM_SIZE ? stand_in.memory
-                                                                : 0;
+    const cl_ulong number = what == CL_DEVICE_TYPE                  ? stand_in.type
+                            : what == CL_DEVICE_GLOBAL_MEM_SIZE     ? stand_in.memory
+                            : what == CL_DEVICE_MAX_WORK_GROUP_SIZE ? stand_in.group_limit
+                            : what == CL_DEVICE_LOCAL_MEM_SIZE      ? stand_in.local_memory
+                                                                    : 0;
     if (text)
         return answer(text, strlen(text) + 1, room, to, size);
     if (number || (what == CL_DEVICE_DOUBLE_FP_CONFIG && stand_in.lacks_fp64) ||

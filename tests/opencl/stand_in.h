@@ -10,8 +10,9 @@ enum stand_in_type { REAL_TYPE = 0, GPU_TYPE = 4, ACCELERATOR_TYPE = 8 };
 
 extern struct stand_in {
     enum stand_in_type type;
-    const char *name, *version; /* NULL for the real ones */
-    uint64_t memory;            /* bytes; 0 for the real figure */
+    const char *name, *version;         /* NULL for the real ones */
+    uint64_t memory;                    /* bytes; 0 for the real figure */
+    uint64_t group_limit, local_memory; /* work-items and bytes; likewise */
     bool lacks_fp64, lacks_compiler;
     /* It has no shared virtual memory, and keeps its own copy of a buffer over host memory. */
     bool is_discrete;

@@ -12,6 +12,26 @@ TEST_AS(a_gpu_has_its_own_tiles_and_numbering, DISCRETE_GPU)
     assert_euler_flux_agrees(PLANAR, NULL, 1e-13);
 }
 
+TEST_AS(a_group_or_local_memory_beyond_a_gpus_limits_is_refused, DISCRETE_GPU, .group_limit = 64,
+        .local_memory = 1024)
+{
+    static const char source[] =
+        "void f(OMK_GROUP(ITEMS), OMK_WHOLE double *x, OMK_LOCAL double copy[LENGTH]) {\n"
+        "    OMK_EACH_ITEM(i) copy[i] = x[i];\n"
+        "    omk_barrier();\n"
+        "    OMK_EACH_ITEM(i) x[i] = copy[ITEMS - 1 - i];\n"
+        "}";
+    use_stand_in();
+    omk_array *x = counting(OMK_SHAPE(64), NULL);
+    const omk_arg range = omk_range(OMK_SHAPE(64));
+    assert_fails(TRY_LAUNCH(kernel_with("define=ITEMS=65,define=LENGTH=128", source), range, x),
+                 OMK_UNAVAILABLE, "has 65 items, and the limit on opencl is 64");
+    assert_fails(TRY_LAUNCH(kernel_with("define=ITEMS=64,define=LENGTH=129", source), range, x),
+                 OMK_UNAVAILABLE, "1032 bytes of local memory, and the limit on opencl is 1024");
+    LAUNCH(kernel_with("define=ITEMS=64,define=LENGTH=128", source), range, x);
+    assert_each(x, i, 63 - i);
+}
+
 TEST_AS(without_fp64_floats_work_and_doubles_are_refused, .lacks_fp64 = true)
 {
     assert_not_made(omk_open("opencl,precision=double"), OMK_UNAVAILABLE, "fp64", "precision=single");
