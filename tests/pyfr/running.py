@@ -8,12 +8,13 @@ import shlex
 import subprocess
 import sys
 from configparser import ConfigParser
+from pathlib import Path
 from textwrap import dedent
 
 import h5py
 import numpy as np
 
-MODULES = {"omnikern": "omnikern.pyfr", "openmp": "pyfr"}
+PROGRAMS = {"omnikern": ["-m", "omnikern.pyfr"], "openmp": [Path(__file__).with_name("reference.py")]}
 
 
 def write_settings(path, *texts):
@@ -27,8 +28,8 @@ def write_settings(path, *texts):
 
 
 def command(folder, *arguments, backend="omnikern", ranks=1, check=True, **environment):
-    mpirun = [*shlex.split(os.environ["OMNIKERN_MPIRUN"]), str(ranks)] if ranks > 1 else []
-    words = [*mpirun, sys.executable, "-m", MODULES[backend], *map(str, arguments)]
+    mpirun = [*shlex.split(os.environ["OMNIKERN_MPIRUN"]), str(ranks), "--timeout", "300"] if ranks > 1 else []
+    words = [*mpirun, sys.executable, *PROGRAMS[backend], *map(str, arguments)]
     result = subprocess.run(
         words, cwd=folder, env=os.environ | environment, capture_output=True, text=True, timeout=600
     )
