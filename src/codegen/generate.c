@@ -1,6 +1,13 @@
 /* Starts a program with what every dialect needs to know, and hands it to the generator for its device. */
 #include "codegen/printer.h"
 
+/* Whether a loop over lanes has far more values in use than a processor has registers. */
+static bool is_crowded(const struct loop *loop)
+{
+    enum { MANY_COMPONENTS = 24 };
+    return loop->variant.block > 1 && !loop->matrix && loop_components(loop) > MANY_COMPONENTS;
+}
+
 struct printer printer_begin(const struct generation *generation, struct text *out)
 {
     const struct loop *loop = generation->loop;
@@ -18,6 +25,7 @@ struct printer printer_begin(const struct generation *generation, struct text *o
     print_line(&printer, "#define OMK_ALIGNMENT %d", target->alignment);
     print_line(&printer, "#define OMK_TILE_WIDTH %d", target->tile_width);
     print_line(&printer, "#define OMK_MATH_EXACT %d", generation->math == MATH_EXACT);
+    print_line(&printer, "#define OMK_CROWDED %d", is_crowded(loop));
     print_line(&printer, "#define OMK_FP64 %d", target->fp64);
     print_line(&printer, "#define OMK_BLOCK %d", loop->variant.block);
     text_add(out, target->definitions ? target->definitions : "");

@@ -5,6 +5,12 @@
 #pragma GCC target("no-fma,no-avx512f")
 #endif
 
+/* A point's loads all come before its arithmetic, and on x86 gcc moves them to their uses only if asked. With
+ * many more components than registers, it would spill each one. Before 12 the pragma drops other options. */
+#if OMK_CROWDED && defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #include <float.h>
 #include <limits.h>
 #include <math.h>
