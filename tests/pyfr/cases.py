@@ -74,6 +74,7 @@ class Case:
     system: str
     mesh: tuple  # the arguments of write_mesh
     settings: str = ""
+    ranks: int = 2
 
     def texts(self):
         return [COMMON, f"[solver]\nsystem = {self.system}", self.settings]
@@ -204,6 +205,7 @@ CASES = {
         avg-u = u
         avg-shear = grad_u_y
         """,
+        ranks=3,
     ),
     "flux_points_among_the_solution_points": Case(
         "navier-stokes",

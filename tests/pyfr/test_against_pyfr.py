@@ -35,15 +35,15 @@ def study_of(tmp_path_factory):
     return find
 
 
-@pytest.mark.parametrize("ranks", [1, 3], ids=["alone", "on_ranks"])
+@pytest.mark.parametrize("is_alone", [True, False], ids=["alone", "on_ranks"])
 @pytest.mark.parametrize("name", CASES)
-def test_results_agree(study_of, tmp_path, name, ranks):
-    study = study_of(name)
+def test_results_agree(study_of, tmp_path, name, is_alone):
+    study, ranks = study_of(name), 1 if is_alone else CASES[name].ranks
     run(tmp_path, study.mesh, study.case.texts(), ranks=ranks)
     assert_agree(results_in(tmp_path), results_in(study.reference(ranks)), 1e-10)
 
 
-@pytest.mark.parametrize("ranks", [1, 3], ids=["alone", "on_ranks"])
+@pytest.mark.parametrize("ranks", [1, 2], ids=["alone", "on_ranks"])
 def test_single_precision_is_close_to_double(study_of, tmp_path, ranks):
     study = study_of("flux_points_among_the_solution_points")
     run(tmp_path, study.mesh, [*study.case.texts(), SINGLE], ranks=ranks)
