@@ -112,6 +112,12 @@ FUNCTION(resource_set,     "ss",    'e', integer,  omk_resource_set(P(0), P(1)))
 FUNCTION(resource_setting, "ss",    't', pointer,  omk_resource_setting(P(0), P(1)))
 FUNCTION(dispatch,         "sxs?D", 'c', integer,  dispatch(P(0), LIST(1), P(2), P(3)))
 
+FUNCTION(bundle_compile,     "sks", 'e', integer, omk_bundle_compile(P(0), LIST(1), P(2)))
+FUNCTION(bundle_open,        "ss",  'B', pointer, omk_bundle_open(P(0), P(1)))
+FUNCTION(bundle_from_memory, "rs",  'B', pointer, omk_bundle_from_memory(BYTES(0), P(1)))
+FUNCTION(bundle_describe,    "B",   't', pointer, omk_bundle_describe(P(0)))
+FUNCTION(bundle_extract,     "Bss", 't', pointer, omk_bundle_extract(P(0), P(1), P(2)))
+
 FUNCTION(profile_start,   "",  'e', integer, omk_profile_start(NULL))
 FUNCTION(profile_stop,    "",  'v', integer, stop_profile())
 FUNCTION(profile_summary, "",  't', pointer, omk_profile_summary())

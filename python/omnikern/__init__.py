@@ -3,6 +3,7 @@
 from . import _core, resources
 from ._arguments import Parameter, combine, constant, index, points
 from ._array import Array, Bank
+from ._bundle import Bundle, compile_bundle
 from ._creation import (
     arange,
     array,
@@ -21,8 +22,7 @@ from ._creation import (
     zeros_like,
 )
 from ._device import Device, Event, Queue, backends, default_device, devices, set_default_device
-from ._elementwise import assign as copy
-from ._elementwise import clip, where
+from ._elementwise import clip, copy, where
 from ._errors import (
     CompileError,
     DriverError,
@@ -48,6 +48,7 @@ __version__ = _core.version()
 __all__ = [
     "Array",
     "Bank",
+    "Bundle",
     "CompileError",
     "Device",
     "DriverError",
@@ -74,6 +75,7 @@ __all__ = [
     "clear_cache",
     "clip",
     "combine",
+    "compile_bundle",
     "constant",
     "copy",
     "default_device",

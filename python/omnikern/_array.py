@@ -101,13 +101,15 @@ class Array:
                 _pending.remove(self)
         return self
 
-    def _settle(self) -> None:
+    def _settle(self, wait: bool) -> None:
         """A formula that fails must not fail the write that made it run. Its own next use fails."""
         try:
             self.evaluate()
         except Error as failure:
             self._failure, self._formula = failure.with_traceback(None), None
             _pending.remove(self)
+        if wait:
+            self._queue._catch_up()
 
     @property
     def _handle(self) -> _core.Handle:

@@ -11,12 +11,19 @@ from ._device import DeviceLike, as_device
 from ._vocabulary import Path, ShapeLike, element_type, integers, option_text, type_code
 
 
+def zeroed(made: Array, options: dict[str, object]) -> Array:
+    """A new array starts as zeros only once, so a recording gets a fill for each of its runs."""
+    if made.device.current_queue.is_recording and "init" not in options and not options.get("temporary"):
+        made.fill(0)
+    return made
+
+
 def zeros(
     shape: ShapeLike, dtype: DTypeLike = float, *, device: DeviceLike = None, **options: object
 ) -> Array:
     device = as_device(device)
     handle = _core.array_new(device._handle, type_code(dtype), integers(shape, "shape"), option_text(options))
-    return Array(handle, device)
+    return zeroed(Array(handle, device), options)
 
 
 def empty(
@@ -48,7 +55,7 @@ def zeros_like(model: Any, dtype: DTypeLike | None = None, **options: object) ->
     """It has the model's device, shape, type, layout and memory kind, unless you say otherwise."""
     model = asarray(model)
     text = option_text({"type": None if dtype is None else element_type(dtype).name, **options})
-    return Array(_core.array_like(model._handle, text), model.device)
+    return zeroed(Array(_core.array_like(model._handle, text), model.device), options)
 
 
 def empty_like(model: Any, dtype: DTypeLike | None = None, **options: object) -> Array:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import atexit
+import os
 import threading
 import weakref
 from array import array
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from itertools import count, takewhile
 from typing import Self, TypeAlias
 
@@ -84,6 +85,11 @@ class Queue:
     def _keep(self, needed: object) -> None:
         if self._kept is not None:
             self._kept.append(needed)
+
+    def _catch_up(self) -> None:
+        """Lets the host touch what earlier work uses. Recorded work has not been given yet."""
+        if not (self.device._is_host or self.is_recording):
+            self.finish()
 
     @property
     def is_recording(self) -> bool:
@@ -178,9 +184,11 @@ def as_device(device: DeviceLike) -> Device:
     spec = spec_text(device, {})
     with opening:
         if spec not in shared_devices:
-            shared_devices[spec] = Device(spec)
+            opened = Device(spec)
             if spec == "auto":
-                set_default_device(shared_devices[spec])
+                meaning = os.environ.get("OMNIKERN_DEVICE") or opened.backend
+                set_default_device(shared_devices.setdefault(meaning, opened))
+            shared_devices.setdefault(spec, opened)
         return shared_devices[spec]
 
 
@@ -192,7 +200,6 @@ def default_device() -> Device:
 def set_default_device(device: Device | str) -> None:
     """Says what "auto" and no device stand for, on all threads."""
     chosen = shared_devices["auto"] = as_device(device)
-    shared_devices.setdefault(chosen.backend, chosen)
     Thread.quick_queue = chosen.queue._handle
 
 
@@ -210,6 +217,6 @@ def devices(backend: str | None = None) -> list[str]:
 @atexit.register
 def finish_all() -> None:
     """Drivers unload as the process ends, so no work may still be running then."""
-    for queue in list(all_queues):
-        if not queue.is_recording:
-            queue.finish()
+    with ExitStack() as stack:  # a fault in one queue is reported, and does not leave the others running
+        for queue in list(all_queues):
+            stack.callback(queue._catch_up)

@@ -12,7 +12,7 @@ from ._array import Array
 from ._device import Device
 from ._formula import Formula, Input
 from ._variable import Variable
-from ._vocabulary import TYPES, DType, Shape, element_type, is_element_type
+from ._vocabulary import TYPES, DType, Shape, check_instance, element_type, is_element_type
 
 # NumPy's ufuncs that the library's expressions have, under the same names.
 UFUNCS = frozenset(
@@ -25,10 +25,9 @@ UFUNCS = frozenset(
     deg2rad degrees rad2deg isnan isinf isfinite signbit
     """.split()  # noqa: SIM905
 )
-# Each function of the expressions, and one of NumPy's whose result has the same type.
+# Each function of the expressions, and NumPy's own, whose result has the same type.
 MODELS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in UFUNCS},
-    **{name: np.sin for name in ("erf", "erfc", "lgamma", "tgamma")},
     **{dtype.name: dtype.type for dtype in TYPES},
     "where": np.where,
     "clip": np.clip,
@@ -77,7 +76,9 @@ def array_formula(array: Array, runs_at_once: bool) -> Formula:
         return formula
     if runs_at_once or not array._is_exposed():
         return Formula.of(Input(array._handle, array._memories, False))
-    return Formula.of(Input(array.copy()._handle, (), False, array.nbytes))
+    copied = array.copy()
+    array.device.current_queue._catch_up()
+    return Formula.of(Input(copied._handle, (), False, array.nbytes))
 
 
 def build(name: str, operands: Sequence[Any], runs_at_once: bool) -> Formula:
@@ -180,6 +181,12 @@ def assign(out: Array, value: Any) -> None:
         source._defer(array_formula(out, False))
 
 
+def copy(to: Array, source: Any) -> None:
+    """to[...] = source. The two may be on different devices."""
+    check_instance(to, Array, "to")
+    assign(to, source)
+
+
 def store(out: Any, result: Array) -> Any:
     """Writes a ufunc's result, under NumPy's rule for casts. Nobody else holds the result."""
     if not isinstance(out, Array | np.ndarray):
@@ -216,11 +223,8 @@ def apply_into(name: str, values: Sequence[Any], out: Any) -> Any:
         return store(out, apply(name, values, runs_at_once=True))
     # An array that is still a formula has no views, so it can simply become a longer one.
     result = apply(name, values)
-    if (
-        out._formula
-        and result._formula
-        and (result.shape, result.dtype, result.device) == (out.shape, out.dtype, out.device)
-    ):
+    is_alike = (result.shape, result.dtype, result.device) == (out.shape, out.dtype, out.device)
+    if is_alike and out._formula and result._formula:
         out._defer(result._formula)
         return out
     return store(out, result)
@@ -236,11 +240,9 @@ def is_operand(value: object) -> bool:
 
 
 def operate(ufunc: np.ufunc, left: Any, right: Any, out: Array | None = None) -> Any:
-    return (
-        apply_into(ufunc.__name__, (left, right), out)
-        if is_operand(left) and is_operand(right)
-        else NotImplemented
-    )
+    if not (is_operand(left) and is_operand(right)):
+        return NotImplemented
+    return apply_into(ufunc.__name__, (left, right), out)
 
 
 def call_ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
@@ -275,8 +277,6 @@ def where(condition: Any, x: Any, y: Any) -> Array:
 def clip(x: Any, min: Any = None, max: Any = None, *, out: Any = None) -> Array:
     """NumPy's clip, as a lazy expression."""
     bounds = [bound for bound in (min, max) if bound is not None]
-    name = (
-        "clip" if len(bounds) == 2 else "maximum" if min is not None else "minimum" if bounds else "positive"
-    )
+    name = ("positive", "minimum" if min is None else "maximum", "clip")[len(bounds)]
     result: Array = apply_into(name, (x, *bounds), out)
     return result

@@ -125,7 +125,7 @@ def as_ndarray(array: Array, dtype: DTypeLike | None, copy: bool | None) -> NDAr
     converts = dtype is not None and np.dtype(dtype) != array.dtype
     if not (copy or converts) and has_strides(array) and dlpack_device(array)[0] in HOST_CAN_FOLLOW:
         shared = np.from_dlpack(Export(array))
-        if array.writeable:
+        if shared.flags.writeable:
             mark = _pending.expose(array._memories)
             weakref.finalize(shared, _pending.conceal, array._memories, mark).atexit = False
         return shared

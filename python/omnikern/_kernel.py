@@ -61,7 +61,9 @@ class Kernel:
     def _make_outputs(self, arguments: tuple[Any, ...]) -> Any:
         """Two short ways: for omnikern's arrays, and for small NumPy arrays like those of the last call."""
         queue = thread.quick_queue
-        forms = [(x.shape, x.dtype) if type(x) is np.ndarray else type(x) for x in arguments]
+        forms: list[object] = [(x.shape, x.dtype) if type(x) is np.ndarray else type(x) for x in arguments]
+        if self._is_expression:  # where an integer's value can change a type
+            forms += [x for x in arguments if type(x) is int]
         known_queue, known_forms, result_forms = self._latest
         if queue is known_queue and forms == known_forms:
             results = [np.empty(shape, dtype) for shape, dtype in result_forms]
@@ -206,8 +208,8 @@ class Launch:
         else:
             _core.launch(queue._handle, handle, arguments)
 
-        if binding.must_wait and not queue.is_recording:
-            queue.finish()
+        if binding.must_wait:
+            queue._catch_up()
         for original, copy in binding.copies_back:
             original[...] = copy
         return self.present(outputs, queue.is_recording)
@@ -252,7 +254,9 @@ def qfunction(path: Path, name: str, inputs: ShapeLike, outputs: ShapeLike, **op
 
 def foreign_kernel(path_or_code: Path | bytes, entry: str, parameters: str, **options: object) -> Kernel:
     """An entry of a PTX file or a cubin, with its parameter list in C. Options: block, shared."""
-    make = _core.kernel_from_module_bytes if isinstance(path_or_code, bytes) else _core.kernel_from_module
+    make: Callable[..., _core.Handle] = _core.kernel_from_module
+    if isinstance(path_or_code, bytes):
+        make = _core.kernel_from_module_bytes
     return Kernel(make(path_or_code, entry, parameters, option_text(options)), entry)
 
 

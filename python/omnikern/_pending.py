@@ -21,7 +21,7 @@ class Memory:
 
 class Deferred(Protocol):
     def _reads(self, memories: Collection[Memory]) -> bool: ...
-    def _settle(self) -> None: ...
+    def _settle(self, wait: bool) -> None: ...
 
 
 # By id, since arrays have no hash. It is empty in most programs, which is all that a launch then looks at.
@@ -37,12 +37,12 @@ def remove(array: Deferred) -> None:
     pending.pop(id(array), None)
 
 
-def settle(memories: Collection[Memory] | None = None, *, spare: object = None) -> None:
+def settle(memories: Collection[Memory] | None = None, *, spare: object = None, wait: bool = False) -> None:
     """Runs the formulas that read any of the memories, or all formulas."""
     for reference in pending.copy().values():
         array = reference()
         if array is not None and array is not spare and (memories is None or array._reads(memories)):
-            array._settle()
+            array._settle(wait)
 
 
 def expose(memories: Collection[Memory]) -> object:
@@ -50,7 +50,7 @@ def expose(memories: Collection[Memory]) -> object:
     mark = object()
     for memory in memories:
         memory.outsiders.add(mark)
-    settle(memories)
+    settle(memories, wait=True)  # since no queue orders their writes
     return mark
 
 

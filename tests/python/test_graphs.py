@@ -71,6 +71,14 @@ def test_expressions_from_before_are_not_recorded_and_those_inside_are(device):
     assert (before.tolist(), inside.tolist()) == ([2, 2], [7, 7])
 
 
+def test_zeros_made_in_a_recording_are_zeros_in_each_run(device):
+    with device.queue.record() as graph:
+        accumulate(1.0, total := omk.zeros(1))
+    graph.run()
+    graph.run()
+    assert total.tolist() == [1]
+
+
 def test_a_graph_keeps_what_it_needs_and_no_longer(device):
     def record():
         def note():
@@ -141,6 +149,25 @@ def test_dispatch_follows_the_resources():
     assert (solve(1), solve.select("cpu1")(1)) == (-1, 1)
     resources.remove("board")
     assert solve(1) == 1
+
+
+@pytest.mark.full
+def test_a_bundle_serves_where_there_is_no_compiler(tmp_path, run_python):
+    path = tmp_path / "app.omk"
+    omk.compile_bundle(path, [omk.kernel(SOURCE, "scale")], target=["cpu:native"])
+    with omk.Bundle(path.read_bytes(), verify=True) as bundle:
+        assert "scale" in bundle.describe() and all(map(Path.exists, map(Path, bundle.extract(tmp_path))))
+    with pytest.raises(ValueError, match="closed"):
+        bundle.describe()
+    printed = run_python(f"""
+        import os
+        os.environ["OMNIKERN_CACHE_DIR"] = {str(tmp_path / "cache")!r}
+        omk.resources.remove("cpu-compile")
+        omk.set_default_device("openmp")
+        omk.Bundle({str(path)!r})
+        print(omk.kernel({str(SOURCE)!r}, "scale")(np.arange(3.0), 1))
+    """)
+    assert printed == "[1. 3. 5.]\n"
 
 
 def test_any_order_of_collection_is_safe(device):

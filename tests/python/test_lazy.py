@@ -66,6 +66,7 @@ def test_an_expression_does_not_see_a_later_write_by(way):
     write = WRITES[way](x)
     result, element = x + 1, x[0]
     write()
+    x.device.finish()
     assert (result.tolist(), float(element)) == ([2] * 4, 1) and float(x[0]) != 1
 
 
