@@ -25,7 +25,7 @@ function(add_python_tests device choice)
 endfunction()
 
 add_python_tests(openmp test_)
-add_python_tests(check "test_exchange or prepared or innermost")
+add_python_tests(check "test_exchange or prepared or innermost or an_operator or earlier")
 if(POCL_ICD)
   add_python_tests(opencl "" OCL_ICD_VENDORS=${POCL_ICD} POCL_WORK_GROUP_SPECIALIZATION=0)
 endif()
