@@ -289,6 +289,8 @@ static void print_single_point(struct printer *printer)
 {
     if (printer->target->dialect == DIALECT_CHECK)
         print_checked_start(printer);
+    if (printer->variant->keeps_order)
+        print_scattered_row(printer);
     if (group_of(printer)->rank > 0)
         print_group(printer);
     else

@@ -27,6 +27,16 @@ static bool has_even_blocks(const struct printer *printer, int operand)
 
 /* ---- The panels ---- */
 
+static void print_pass(struct printer *printer, struct panel_tables *tables, const struct family *family)
+{
+    for (int i = MULTIPLY_IN; i <= MULTIPLY_OUT; i++)
+        if (!known_pitch(printer, i))
+            print_line(printer, "OMK_HIDE(%s_pitch);", multiply_names[i]);
+    print_line(printer, "if (fetch) omk_fetch_for_a_pass(fetch);");
+    print_panel_sums(printer, tables, family);
+    print_each_row(printer, family, "OMK_STORE");
+}
+
 /* A panel takes all passes of a stretch in turn, so it meets each of its rows in order. */
 static void print_family(struct printer *printer, struct panel_tables *tables, const struct family *family)
 {
@@ -48,11 +58,7 @@ static void print_family(struct printer *printer, struct panel_tables *tables, c
         if (elements_are_read(printer, i))
             print_line(printer, "omk_prefetch_share(&%s_share, %" PRId64 ");", multiply_names[i],
                        divide_up(printer->parameters[i].components, matrix_of(printer)->panel_count));
-    for (int i = MULTIPLY_IN; i <= MULTIPLY_OUT; i++)
-        if (!known_pitch(printer, i))
-            print_line(printer, "OMK_HIDE(%s_pitch);", multiply_names[i]);
-    print_panel_sums(printer, tables, family);
-    print_each_row(printer, family, "OMK_STORE");
+    print_pass(printer, tables, family);
     print_line(printer, "}");
     if (may_stream(printer)) {
         print_line(printer, "if (streams) {");
@@ -62,32 +68,78 @@ static void print_family(struct printer *printer, struct panel_tables *tables, c
     print_line(printer, "}");
 }
 
-static void print_panels_function(struct printer *printer)
+/* Declares where the panels find the rows of both arrays. */
+static void print_rows_and_pitches(struct printer *printer)
 {
-    const struct matrix *matrix = matrix_of(printer);
-    struct panel_tables tables = {0};
-    int height = 0;
-    for (int at = 0; at < matrix->panel_count; at++)
-        height = (int)larger(height, matrix->panels[at].height);
-    print_panel_tables(printer, &tables);
-    print_line(printer, "OMK_ONCE void omk_panels(const struct omk_rows *rows, omk_i64 blocks, bool streams, "
-                        "omk_number alpha, omk_number beta)");
-    print_line(printer, "{");
-    print_line(printer, "_Alignas(64) omk_number held[%d][OMK_STRETCH * OMK_BLOCK];", height);
     for (int i = MULTIPLY_IN; i <= MULTIPLY_OUT; i++) {
         print_line(printer, "const struct omk_rows %s_rows = rows[%d];", multiply_names[i], i);
         print_line(printer, "omk_i64 %s_pitch = %s;", multiply_names[i],
                    known_pitch(printer, i) ? code_of("%d", known_pitch(printer, i)).text
                                            : code_of("%s_rows.pitch", multiply_names[i]).text);
     }
+}
+
+static void print_panels_function(struct printer *printer, struct panel_tables *tables)
+{
+    const struct matrix *matrix = matrix_of(printer);
+    int height = 0;
+    for (int at = 0; at < matrix->panel_count; at++)
+        height = (int)larger(height, matrix->panels[at].height);
+    print_line(printer, "OMK_ONCE void omk_panels(const struct omk_rows *rows, omk_i64 blocks, bool streams, "
+                        "struct omk_fetch *fetch, omk_number alpha, omk_number beta)");
+    print_line(printer, "{");
+    print_line(printer, "_Alignas(64) omk_number held[%d][OMK_STRETCH * OMK_BLOCK];", height);
+    print_rows_and_pitches(printer);
     print_line(printer, "OMK_EACH_STRETCH(from, lanes, blocks) {");
     print_line(printer, "const omk_number *const in = in_rows.first + from * in_rows.step;");
     print_line(printer, "omk_number *const out = out_rows.first + from * out_rows.step;");
     for (int at = 0; at < matrix->family_count; at++)
-        print_family(printer, &tables, &matrix->families[at]);
+        print_family(printer, tables, &matrix->families[at]);
     print_line(printer, "}");
     print_line(printer, "}");
-    panel_tables_free(printer, &tables);
+}
+
+/* ---- Small matrices ---- */
+
+/* A panel of such a matrix is too little work to pay for a loop of its own. */
+static bool is_small(const struct printer *printer)
+{
+    enum { FEW_TERMS = 128 };
+    const struct matrix *matrix = matrix_of(printer);
+    return !is_looped(matrix->code) && matrix->terms <= FEW_TERMS && has_even_blocks(printer, MULTIPLY_IN) &&
+           has_even_blocks(printer, MULTIPLY_OUT);
+}
+
+static void print_small_family(struct printer *printer, struct panel_tables *tables,
+                               const struct family *family)
+{
+    print_line(printer, "OMK_EACH(panel, %d) {", family->count);
+    print_line(printer, "const omk_number *own_numbers = numbers + panel;");
+    print_panel_places(printer, tables, family);
+    for (int row = 0; row < family->panels->height; row++)
+        print_line(printer, "OMK_NO_HOLD(row%d, %d);", row, row);
+    print_pass(printer, tables, family);
+    print_line(printer, "}");
+}
+
+/* For data in the cache. Each pass takes all panels. */
+static void print_small_function(struct printer *printer, struct panel_tables *tables)
+{
+    const struct matrix *matrix = matrix_of(printer);
+    print_line(printer, "OMK_INLINE void omk_small_panels(const struct omk_rows *rows, omk_i64 blocks, "
+                        "struct omk_fetch *fetch, omk_number alpha, omk_number beta)");
+    print_line(printer, "{");
+    print_rows_and_pitches(printer);
+    print_line(printer, "const omk_number *in = in_rows.first;");
+    print_line(printer, "omk_number *out = out_rows.first;");
+    print_line(printer,
+               "OMK_ROLLED for (; blocks > 0; blocks--, in += in_rows.step, out += out_rows.step) {");
+    print_line(printer, "OMK_EACH_PASS_UNROLLED(lane) {");
+    for (int at = 0; at < matrix->family_count; at++)
+        print_small_family(printer, tables, &matrix->families[at]);
+    print_line(printer, "}");
+    print_line(printer, "}");
+    print_line(printer, "}");
 }
 
 /* ---- Blocks ---- */
@@ -108,7 +160,7 @@ static void print_rows_in_array(struct printer *printer, int operand, const char
 
 static void print_panels_call(struct printer *printer, const char *blocks, const char *streams)
 {
-    print_line(printer, "omk_panels(rows, %s, %s, *v%d, *v%d);", blocks,
+    print_line(printer, "omk_panels(rows, %s, %s, fetch, *v%d, *v%d);", blocks,
                may_stream(printer) ? streams : "false", MULTIPLY_ALPHA, MULTIPLY_BETA);
 }
 
@@ -194,7 +246,9 @@ static struct code code_indices(const struct printer *printer, const char *type)
 /* It is a function apart, so that other blocks do not pay for its large frame. */
 static void print_staged_block_function(struct printer *printer)
 {
-    print_line(printer, "OMK_APART void omk_staged_block(void *const *buffers, const struct omk_words *w%s)",
+    print_line(printer,
+               "OMK_APART void omk_staged_block(void *const *buffers, const struct omk_words *w, struct "
+               "omk_fetch *fetch%s)",
                code_indices(printer, "omk_i64 ").text);
     print_line(printer, "{");
     print_buffers(printer);
@@ -212,6 +266,21 @@ static void print_staged_block_function(struct printer *printer)
     print_line(printer, "}");
 }
 
+static void print_run(struct printer *printer, bool as_small)
+{
+    print_line(printer, as_small ? "if (run > 0 && !w->streaming) {" : "if (run > 0) {");
+    print_line(printer, "struct omk_rows rows[2];");
+    print_rows_in_array(printer, MULTIPLY_IN, "run");
+    print_rows_in_array(printer, MULTIPLY_OUT, "run");
+    if (as_small)
+        print_line(printer, "omk_small_panels(rows, run, fetch, *v%d, *v%d);", MULTIPLY_ALPHA, MULTIPLY_BETA);
+    else
+        print_panels_call(printer, "run", "w->streaming");
+    print_line(printer, "i%d += run;", printer->variant->rank - 1);
+    print_line(printer, "continue;");
+    print_line(printer, "}");
+}
+
 /* Takes the next run of blocks that need no stage, or else one that does. */
 static void print_blocks(struct printer *printer)
 {
@@ -220,16 +289,11 @@ static void print_blocks(struct printer *printer)
         print_line(printer,
                    "const omk_i64 run = omk_whole_blocks(%s, w->start_by%d, w->length, row_end - i%d);",
                    code_affine(printer, "start").text, last, last);
-        print_line(printer, "if (run > 0) {");
-        print_line(printer, "struct omk_rows rows[2];");
-        print_rows_in_array(printer, MULTIPLY_IN, "run");
-        print_rows_in_array(printer, MULTIPLY_OUT, "run");
-        print_panels_call(printer, "run", "w->streaming");
-        print_line(printer, "i%d += run;", last);
-        print_line(printer, "continue;");
-        print_line(printer, "}");
+        if (is_small(printer))
+            print_run(printer, true);
+        print_run(printer, false);
     }
-    print_line(printer, "omk_staged_block(buffers, w%s);", code_indices(printer, "").text);
+    print_line(printer, "omk_staged_block(buffers, w, fetch%s);", code_indices(printer, "").text);
     print_line(printer, "i%d++;", last);
 }
 
@@ -241,7 +305,12 @@ void print_host_multiply(struct printer *printer)
     print_panel_definitions(printer);
     text_add(printer->out, prelude_host_panels);
     print_words_struct(printer);
-    print_panels_function(printer);
+    struct panel_tables tables = {0};
+    print_panel_tables(printer, &tables);
+    print_panels_function(printer, &tables);
+    if (is_small(printer))
+        print_small_function(printer, &tables);
+    panel_tables_free(printer, &tables);
     print_staged_block_function(printer);
 
     print_line(printer, "OMK_ENTRY void " ENTRY_NAME
@@ -249,6 +318,10 @@ void print_host_multiply(struct printer *printer)
     print_line(printer, "{");
     print_buffers(printer);
     print_uniform_values(printer);
+    print_line(printer,
+               "struct omk_fetch room, *const fetch = w->fetches ? omk_start_fetch(&room, buffers[%d], (end "
+               "- begin) * %d) : 0;",
+               loop_buffer_count(printer->generation->loop), matrix_of(printer)->panel_count);
     print_range(printer, 0, "begin", "end", print_blocks);
     print_line(printer, "if (w->streaming && w->fences) omk_fence();");
     print_line(printer, "}");

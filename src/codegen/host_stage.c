@@ -13,14 +13,34 @@ static int count_unrollable(const struct printer *printer)
 
 /* Unrolled, a few loads become a vector without passing through memory. The time to compile that grows with
  * the square of the operands, so a loop with many stays rolled. */
+static bool is_short(const struct printer *printer, int operand)
+{
+    enum { MAX_UNROLLED_ELEMENTS = 16, MAX_UNROLLED_OPERANDS = 12 };
+    return printer->parameters[operand].components * printer->variant->block <= MAX_UNROLLED_ELEMENTS &&
+           count_unrollable(printer) <= MAX_UNROLLED_OPERANDS;
+}
+
+/* Each lane's place follows from the one before. A compiler that saw through the steps would keep the places
+ * of all lanes, on the stack. */
+static void print_short_gather(struct printer *printer, int operand)
+{
+    print_line(printer, "{");
+    print_line(printer, "omk_i64 at = %s;", code_unmapped_address(printer, operand, "first").text);
+    print_line(printer, "__auto_type entry = m%d + (%s);", operand,
+               code_entry(printer, operand, "first").text);
+    print_line(printer, "OMK_UNROLLED for (omk_i64 lane = 0; lane < count; lane++) {");
+    print_line(printer, "__asm__(\"\" : \"+r\"(at), \"+r\"(entry));");
+    print_line(printer, "stage%d[lane] = a%d[at + *entry];", operand, operand);
+    print_line(printer, "at += w->a%d_at_by_lane;", operand);
+    print_line(printer, "entry += w->a%d_entry_by_lane;", operand);
+    print_line(printer, "}");
+    print_line(printer, "}");
+}
+
 static void print_each_element(struct printer *printer, int operand, bool to_stage, bool is_whole_block)
 {
-    enum { MAX_UNROLLED_OPERANDS = 12 };
-    const bool is_short = is_whole_block &&
-                          printer->parameters[operand].components * printer->variant->block <= 16 &&
-                          count_unrollable(printer) <= MAX_UNROLLED_OPERANDS;
     print_line(printer, "%s for (omk_i64 lane = 0; lane < count; lane++) {",
-               is_short && to_stage ? "OMK_UNROLLED" : "OMK_ROLLED");
+               is_whole_block && to_stage && is_short(printer, operand) ? "OMK_UNROLLED" : "OMK_ROLLED");
     print_line(printer, "%s *const point = a%d + (%s);", code_element_type(printer, operand).text, operand,
                code_address(printer, operand, "(first + lane)").text);
     print_entry_of_point(printer, operand, "(first + lane)");
@@ -64,8 +84,12 @@ static void print_runs(struct printer *printer, int operand, bool to_stage)
 
 void print_staged_moves(struct printer *printer, int operand, bool to_stage, bool is_whole_block)
 {
-    if (form_of(printer, operand)->lanes >= LANES_RUNS && is_whole_block)
+    const struct form *form = form_of(printer, operand);
+    if (form->lanes >= LANES_RUNS && is_whole_block)
         print_runs(printer, operand, to_stage);
+    else if (to_stage && is_whole_block && form->mapping == MAPPED_BY_POINT && !form->has_tile_term &&
+             printer->parameters[operand].components == 1 && is_short(printer, operand))
+        print_short_gather(printer, operand);
     else
         print_each_element(printer, operand, to_stage, is_whole_block);
 }

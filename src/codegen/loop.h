@@ -102,7 +102,8 @@ struct variant {
     bool in_order;   /* the launch has one item, which stands for all of the loop's */
     bool narrow;     /* 32 bits are enough for its indices */
     bool numbers_points;
-    bool prefetches; /* its arrays have a word that says how far ahead */
+    bool keeps_order; /* it is a scatter with duplicates, whose points one thread takes in C order */
+    bool prefetches;  /* its arrays have a word that says how far ahead */
     struct form forms[OMK_MAX_ARGUMENTS];
 };
 

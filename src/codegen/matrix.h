@@ -18,6 +18,15 @@ enum { MAX_PANEL_HEIGHT = 32 };
  * are 1. */
 enum { MULTIPLY_IN, MULTIPLY_OUT, MULTIPLY_ALPHA, MULTIPLY_BETA };
 
+/* In a graph's tiles, a multiply's last buffer is followed by one of these: cache lines that it prefetches as
+ * it works. Some are listed, and the others follow each other. */
+struct cache_lines {
+    const uintptr_t *listed;
+    int64_t listed_count;
+    uintptr_t first;
+    int64_t count;
+};
+
 /* It is counted. */
 struct entries {
     int64_t rows, columns, nonzeros;

@@ -141,6 +141,10 @@ void print_group(struct printer *printer);
 void print_staged_moves(struct printer *printer, int operand, bool to_stage, bool is_whole_block);
 void print_mapped_prefetch(struct printer *printer, int operand);
 
+/* host_scatter.c: takes the rest of the row and continues the loop, if only the map moves the target along
+ * it. */
+void print_scattered_row(struct printer *printer);
+
 /* panel_code.c: a multiply's work. Start the tables from {0}. */
 struct panel_tables {
     struct text places, numbers; /* the bytes of int32_t, and of double */

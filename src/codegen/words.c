@@ -131,6 +131,8 @@ void loop_words(const struct loop *loop, struct words *words)
         put(words, loop->streaming, -1, "streaming", "", -1);
         put(words, !loop->is_tiled, -1, "fences", "", -1);
     }
+    if (loop->matrix && loop->variant.prefetches)
+        put(words, loop->is_tiled, -1, "fetches", "", -1);
     if (loop->variant.folded_rank > 0)
         put_folding(words, &loop->folding);
     if (loop->variant.numbers_points)

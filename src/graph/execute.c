@@ -3,13 +3,13 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "graph/replay.h"
+#include "graph/fetcher.h"
 #include "runtime/trace.h"
 
 enum {
-    LINE = 64,
     LINES_AT_ONCE = 16, /* more prefetches than this in a row would wait for each other */
     TRIAL_RUNS = 3,
+    SAMPLED_TILES = 64,
     LARGE_BYTES = 1 << 20,
     TEAM_COST = 2000, /* nanoseconds */
     BARRIER_COST = 600
@@ -18,36 +18,38 @@ enum {
 struct execution {
     struct replay *replay;
     const struct segment *segment;
-    bool traces;
+    bool traces, samples;
 };
 
 struct worker {
     struct replay *replay;
     int thread, threads;
     unsigned run;
-    bool times;
+    bool times;   /* for the profile */
+    bool samples; /* how long each action takes on a tile */
 };
 
 /* ---- Tiles ---- */
 
-/* The lines of a tile that are still to be asked for. */
-struct fetcher {
-    const struct stretch *stretch, *end;
-    int64_t tile, line;
-};
-
-/* They go to the second cache, since a tile does not fit in the first. The address may lie past the array. */
-static void fetch(struct fetcher *fetcher, int64_t lines)
+/* A multiply is fastest with all of a tile's blocks at once, so it is handed its share of the lines. Any
+ * other kernel runs in pieces, with a few requests before each. */
+static void run_and_fetch(const struct action *action, void **buffers, int64_t begin, int64_t end,
+                          struct fetcher *fetcher)
 {
-    while (lines > 0 && fetcher->stretch != fetcher->end) {
-        const struct stretch *stretch = fetcher->stretch;
-        const uintptr_t start = (uintptr_t)stretch->start + (uintptr_t)(fetcher->tile * stretch->advance);
-        const int64_t stop = smaller(fetcher->line + lines, stretch->lines);
-        lines -= stop - fetcher->line;
-        for (int64_t line = fetcher->line; line < stop; line++)
-            __builtin_prefetch((const void *)(start + (uintptr_t)line * LINE), 0, 2);
-        fetcher->line = stop == stretch->lines ? 0 : stop;
-        fetcher->stretch += stop == stretch->lines;
+    const struct dispatch *dispatch = action->dispatch;
+    const int64_t share = (int64_t)(action->fetch_share * (double)fetcher->left);
+    if (action->job->kernel->matrix) {
+        struct cache_lines lines = take_lines(fetcher, share);
+        buffers[dispatch->buffer_count] = &lines;
+        action->function(buffers, dispatch->words, begin, end);
+        fetch_lines(fetcher, share - lines.listed_count - lines.count);
+        return;
+    }
+    const int64_t items = divide_up(action->tile_items, larger(divide_up(share, LINES_AT_ONCE), 1));
+    const int64_t lines = divide_up(share * items, action->tile_items);
+    for (int64_t item = begin; item < end; item += items) {
+        fetch_lines(fetcher, lines);
+        action->function(buffers, dispatch->words, item, smaller(item + items, end));
     }
 }
 
@@ -55,7 +57,7 @@ static void run_on_tile(const struct action *action, unsigned char *scratch, int
                         struct fetcher *fetcher)
 {
     const struct dispatch *dispatch = action->dispatch;
-    void *buffers[MAX_BUFFERS];
+    void *buffers[MAX_BUFFERS + 1];
     for (int i = 0; i < dispatch->buffer_count; i++)
         buffers[i] = dispatch->buffers[i];
     for (int i = 0; i < action->shifts.count; i++) {
@@ -63,18 +65,8 @@ static void run_on_tile(const struct action *action, unsigned char *scratch, int
         buffers[shift->buffer] =
             (void *)((uintptr_t)scratch + (uintptr_t)(shift->offset - tile * shift->advance));
     }
-    const int64_t begin = tile * action->tile_items,
-                  end = smaller(begin + action->tile_items, dispatch->items);
-    const int64_t wanted =
-        fetcher->stretch == fetcher->end ? 1 : larger(action->fetched_lines / LINES_AT_ONCE, 1);
-    /* A multiply is fastest with all of a tile's blocks at once. */
-    const int64_t items =
-        action->job->kernel->matrix ? action->tile_items : divide_up(action->tile_items, wanted);
-    const int64_t lines = divide_up(action->fetched_lines * items, action->tile_items);
-    for (int64_t item = begin; item < end; item += items) {
-        fetch(fetcher, lines);
-        action->function(buffers, dispatch->words, item, smaller(item + items, end));
-    }
+    const int64_t begin = tile * action->tile_items;
+    run_and_fetch(action, buffers, begin, smaller(begin + action->tile_items, dispatch->items), fetcher);
 }
 
 static bool claim(const struct worker *worker, const struct batch *batch, int64_t tile)
@@ -91,16 +83,18 @@ static void run_tiles(const struct worker *worker, const struct batch *batch, in
     struct action *actions = &worker->replay->actions.items[batch->first];
     unsigned char *scratch =
         graph->scratch ? graph->scratch + (size_t)worker->thread * graph->scratch_size : NULL;
-    const struct stretch *stretches = batch->stretches.items;
     for (int64_t tile = first; tile != end && claim(worker, batch, tile); tile += step) {
-        const bool has_next = stretches && tile + step != end;
-        struct fetcher fetcher = {stretches, has_next ? stretches + batch->stretches.count : stretches,
-                                  tile + step, 0};
+        struct fetcher fetcher = tile + step != end ? fetcher_for(batch, tile + step) : (struct fetcher){0};
+        const bool is_sample = worker->samples && fetcher.left > 0 && step > 0 && tile < SAMPLED_TILES;
         for (int a = 0; a < batch->count; a++) {
-            const int64_t start = worker->times ? trace_clock() : 0;
-            run_on_tile(&actions[a], scratch, tile, &fetcher);
+            struct action *action = &actions[a];
+            const int64_t start = worker->times || is_sample ? trace_clock() : 0;
+            run_on_tile(action, scratch, tile, &fetcher);
+            const int64_t time = worker->times || is_sample ? larger(trace_clock() - start, 1) : 0;
             if (worker->times)
-                actions[a].duration += trace_clock() - start;
+                action->duration += time;
+            if (is_sample && (action->least_time == 0 || time < action->least_time))
+                action->least_time = time;
         }
     }
 }
@@ -150,8 +144,12 @@ static void work(void *context, int thread, int threads)
 {
     const struct execution *execution = context;
     struct replay *replay = execution->replay;
-    const struct worker worker = {replay, thread, threads, execution->segment->run,
-                                  execution->traces && thread == 0};
+    const struct worker worker = {replay,
+                                  thread,
+                                  threads,
+                                  execution->segment->run,
+                                  execution->traces && thread == 0,
+                                  execution->samples && thread == 0};
     const struct batch *batch = &replay->batches.items[execution->segment->first];
     for (const struct batch *end = batch + execution->segment->count; batch < end; batch++)
         for (int a = batch->first; a<batch->first + batch->count; a += batch->tiles> 0 ? batch->count : 1) {
@@ -190,7 +188,7 @@ void execute_on_host(struct replay *replay, struct segment *segment)
 {
     const omk_device *device = replay->graph->device;
     segment->run++;
-    struct execution execution = {replay, segment, trace_is_on};
+    struct execution execution = {replay, segment, trace_is_on, segment->run <= TRIAL_RUNS};
     if (device->info.threads > 1 && team_pays(segment, device->info.threads)) {
         device->backend->host->run_team(device->state, work, &execution);
     } else if (segment->trials < TRIAL_RUNS) {
@@ -200,6 +198,11 @@ void execute_on_host(struct replay *replay, struct segment *segment)
         segment->serial_time = segment->trials++ == 0 ? time : smaller(segment->serial_time, time);
     } else {
         work(&execution, 0, 1);
+    }
+    for (int b = segment->first; execution.samples && b < segment->first + segment->count; b++) {
+        const struct batch *batch = &replay->batches.items[b];
+        if (batch->tiles > 0)
+            share_out_fetching(&replay->actions.items[batch->first], batch->count);
     }
     if (execution.traces)
         count_for_profile(replay, segment);

@@ -51,7 +51,7 @@ omk_status job_survey(struct planner *planner, struct job *job)
     job->rank = call->rank;
     memcpy(job->shape, call->shape, sizeof job->shape);
     job->has_totals = call->has_totals;
-    job->keeps_order = call->keeps_order;
+    job->keeps_order = call->loop.variant.keeps_order;
     job->has_range = call->range;
     job->folded_axes = call->folded_axes;
     job->is_staged = call->points == 0 || call->loop.variant.aliased || job->kernel->runs_in_order;

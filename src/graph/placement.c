@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "graph/replay.h"
+#include "graph/fetcher.h"
 
 enum { LINE = 64, PAGE = 4096 };
 
@@ -162,25 +162,22 @@ static omk_status add_stretch(struct batch *batch, const struct extent *extent)
     return stretch ? OMK_OK : OMK_NO_MEMORY;
 }
 
-/* Each action asks for its share of the next tile as it works, so that the memory is never idle. The bytes
- * that it touches stand for the time that it takes. */
 omk_status plan_fetching(struct replay *replay, struct batch *batch)
 {
-    struct action *actions = &replay->actions.items[batch->first];
+    const struct unit *unit = batch->unit;
+    const omk_array *views[MAX_CLUSTER * OMK_MAX_ARGUMENTS];
+    int count = 0;
     omk_status status = OMK_OK;
-    int64_t lines = 0, bytes = 1;
-    for (int a = 0; a < batch->count; a++) {
-        const struct job *job = actions[a].job;
-        bytes += actions[a].dispatch->bytes;
-        for (int i = 0; i < job->touches.count && status == OMK_OK; i++)
-            if (job->touches.items[i].is_fetched)
-                status = add_stretch(batch, (struct extent[]){extent_of(replay->graph, batch->unit, job,
-                                                                        &job->touches.items[i])});
+    for (int j = unit->first; j < unit->first + unit->count; j++) {
+        const struct job *job = &replay->schedule->jobs.items[j];
+        for (int i = 0; i < job->touches.count && status == OMK_OK; i++) {
+            const struct touch *touch = &job->touches.items[i];
+            if (touch->is_fetched && touch_array(replay->graph, touch)->map)
+                views[count++] = touch_array(replay->graph, touch);
+            else if (touch->is_fetched)
+                status = add_stretch(batch, (struct extent[]){extent_of(replay->graph, unit, job, touch)});
+        }
     }
-    for (int s = 0; s < batch->stretches.count; s++)
-        lines += batch->stretches.items[s].lines;
-    for (int a = 0; a < batch->count && lines > 0; a++)
-        actions[a].fetched_lines =
-            1 + (int64_t)((double)lines * (double)actions[a].dispatch->bytes / (double)bytes);
-    return status;
+    share_out_fetching(&replay->actions.items[batch->first], batch->count);
+    return status == OMK_OK && count > 0 ? list_mapped_lines(batch, count, views) : status;
 }

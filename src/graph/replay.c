@@ -274,6 +274,8 @@ void replay_free(struct replay *replay)
     }
     for (int b = 0; b < replay->batches.count; b++) {
         free(replay->batches.items[b].stretches.items);
+        free(replay->batches.items[b].mapped_lines.items);
+        free(replay->batches.items[b].mapped_starts);
         free(replay->batches.items[b].claims);
     }
     for (int i = 0; i < replay->kept.count; i++)

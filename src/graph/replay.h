@@ -25,7 +25,8 @@ struct action {
 
     int64_t tile_items;
     int64_t scratch_bytes; /* of its dispatch's */
-    int64_t fetched_lines; /* its share of the next tile's */
+    int64_t least_time;    /* on a tile, in nanoseconds; 0 until one was timed */
+    double fetch_share;    /* of the next tile's lines that the actions before it have left */
     LIST_OF(struct shift) shifts;
 };
 
@@ -43,6 +44,8 @@ struct batch {
     _Atomic unsigned
         *claims; /* for each tile, the last run that took it; NULL if threads keep to their shares */
     LIST_OF(struct stretch) stretches;
+    LIST_OF(uintptr_t) mapped_lines;
+    int *mapped_starts; /* where each tile's begin among those, and then their count; NULL for no list */
 };
 
 /* A job that runs by itself, such as a task; or all launches between two of those. */
@@ -84,6 +87,9 @@ struct tile_request request_for_tiles(const struct unit *unit, const struct job 
 omk_status place_in_scratch(const struct replay *replay, const struct unit *unit, const struct call *call,
                             struct action *action);
 omk_status plan_fetching(struct replay *replay, struct batch *batch);
+
+/* mapped_lines.c. The views are indexed, and have the batch's rows. */
+omk_status list_mapped_lines(struct batch *batch, int count, const omk_array *const *views);
 
 /* builds.c: programs that are compiled together. */
 struct builds {

@@ -7,7 +7,9 @@
 enum {
     TILE_BYTES = 96 << 10, /* of all arrays together, unless one granule has more */
     SMALL_BYTES = 1 << 20, /* a job of this size loses little on few threads */
-    TILES_FOR_A_THREAD = 4
+    TILES_FOR_A_THREAD = 4,
+    FEW_ELEMENTS = 4,
+    MOST_LISTED = 1 << 26
 };
 
 /* ---- Rows ---- */
@@ -222,6 +224,14 @@ static bool is_compact(const struct job *job, const struct touch *touch, int64_t
            span.high - span.low < 2 * (array_count(touch->array) / job->shape[0]) * rows;
 }
 
+/* Its lines are listed for each tile, which is done element by element. So an entry must have few. */
+static bool is_worth_listing(const struct job *job, const struct touch *touch)
+{
+    const omk_array *array = touch->array;
+    return array->map && has_rows(job, touch, array) && array->storage->allocation.size > SMALL_BYTES &&
+           array_count(array) <= smaller(FEW_ELEMENTS * array_count(array->map->table), MOST_LISTED);
+}
+
 static void place_arrays(const struct planner *planner, struct unit *unit)
 {
     const struct schedule *schedule = planner->schedule;
@@ -249,6 +259,8 @@ static void place_arrays(const struct planner *planner, struct unit *unit)
         touch->is_fetched = !touch->is_scratch && !touch->is_streamed &&
                             is_compact(&schedule->jobs.items[walk.job], touch, unit->rows);
     }
+    for (struct walk walk = {0}; next_touch(schedule, unit, &walk);)
+        walk.touch->is_fetched |= is_worth_listing(&schedule->jobs.items[walk.job], walk.touch);
 }
 
 omk_status gather_tiles(struct planner *planner)

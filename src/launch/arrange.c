@@ -166,7 +166,8 @@ static void plan_mapped_prefetch(struct call *call)
 {
     for (int i = 0; i < call->count && call->bytes > NEAR_CACHE; i++) {
         struct operand *operand = &call->loop.operands[i];
-        if (call->loop.variant.forms[i].mapping && has_lane_strides(&call->loop.variant.forms[i]))
+        if (call->loop.variant.forms[i].mapping && has_lane_strides(&call->loop.variant.forms[i]) &&
+            !(call->tiles && call->tiles->fetched >> i & 1))
             operand->ahead = larger(operand->entry.lane_stride, 0) * 2 * call->loop.variant.block;
     }
 }

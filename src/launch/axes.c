@@ -10,7 +10,7 @@ enum { ENTRY_DISTANCE = 256 };
 static void measure(const struct call *call, struct axis *axis)
 {
     axis->distance = 0;
-    for (int i = 0; i < call->count && !call->keeps_order; i++) {
+    for (int i = 0; i < call->count && !call->loop.variant.keeps_order; i++) {
         const double per_step =
             axis->steps[i] != 0 ? (double)tiling_of(call, i)->stride / tiling_of(call, i)->width : 0;
         axis->distance += weight_of(call, i) * ((double)magnitude(axis->strides[i]) +

@@ -35,7 +35,7 @@ omk_status bind_combine(struct call *call, int index)
                          : own->kind == given->kind && own->size > given->size ? parameter->type
                                                                                : binding->given->type;
     binding->fold = simplify(fold, binding->fold_type, call->kernel->math);
-    call->keeps_order |= (arg->flags & ARGUMENT_IN_ORDER) != 0;
+    call->loop.variant.keeps_order |= (arg->flags & ARGUMENT_IN_ORDER) != 0;
     binding->access = arg->flags & ARGUMENT_REPLACES ? OMK_WRITE : OMK_READ_WRITE;
     return OMK_OK;
 }

@@ -143,7 +143,7 @@ static int choose_block(const struct call *call, const struct axes *axes, const 
                        (kind >= LANES_STRIDED && call->loop.variant.forms[i].mapping) ||
                        (kind == LANES_PACKED && own > MAX_INTERLEAVED_COMPONENTS);
     }
-    if (target->dialect == DIALECT_CHECK || call->loop.variant.aliased || call->keeps_order ||
+    if (target->dialect == DIALECT_CHECK || call->loop.variant.aliased || call->loop.variant.keeps_order ||
         components > MAX_UNROLLED_COMPONENTS || staged > MAX_STAGED_COMPONENTS)
         return 1;
     if (has_tiles || wants_short || crossing)

@@ -42,7 +42,6 @@ struct call {
     int64_t shape[OMK_MAX_RANK], points;
     struct binding bindings[OMK_MAX_ARGUMENTS];
 
-    bool keeps_order; /* see ARGUMENT_IN_ORDER */
     bool has_totals;
     unsigned folded_axes; /* a bit for each */
     int64_t chunks;       /* 0 until they are settled */

@@ -159,13 +159,22 @@ static omk_status fold_lists(omk_queue *queue, enum fold fold, const omk_array *
 
 /* ---- On one thread ---- */
 
+/* Where a list serves several components, the inverse map does better. */
+static bool ends_with_entries(const omk_array *target)
+{
+    int axis = target->layout.rank - 1;
+    while (axis > 0 && target->layout.shape[axis] == 1)
+        axis--;
+    return axis >= 0 && is_entry_axis(target, axis);
+}
+
 /* A bundle cannot know that there will be one thread, so neither it nor a recording has this way. */
 static bool can_fold_in_order(const omk_array *target, omk_type type, const struct inverse *inverse)
 {
     const struct device_info *info = &target->storage->device->info;
     return info->target.dialect == DIALECT_HOST && info->threads == 1 && !recording_is_on &&
            !target->storage->device->collector && !bundles_serve(target->storage->device) &&
-           type == target->type && inverse->longest <= SHORT_LIST;
+           type == target->type && inverse->longest <= SHORT_LIST && ends_with_entries(target);
 }
 
 static omk_status fold_in_order(omk_queue *queue, enum fold fold, omk_array *target, omk_array *values)
@@ -195,7 +204,9 @@ static omk_status scatter(omk_queue *queue, enum fold fold, omk_array *target, o
     struct inverse *inverse = inverse_of(target, division.kept);
     if (!inverse)
         return error_draft_status();
-    const omk_status status = !needs_lists && can_fold_in_order(target, values->type, inverse)
+    /* Values that are not dense were promised this way, even if a bundle has been loaded since. */
+    const bool is_in_order = !array_is_dense(values) || can_fold_in_order(target, values->type, inverse);
+    const omk_status status = !needs_lists && is_in_order
                                   ? fold_in_order(queue, fold, target, values)
                                   : fold_lists(queue, fold, target, values, &division, inverse);
     omk_release(inverse);

@@ -41,7 +41,7 @@ static omk_status check_duplicates(struct call *call, int output)
     if (!binding->fold || !(binding->access & OMK_READ))
         return argument_failure(
             call, output, "is written, but its map has duplicates; only omk_combine can write to those");
-    binding->is_staged |= !call->keeps_order;
+    binding->is_staged |= !call->loop.variant.keeps_order;
     return OMK_OK;
 }
 

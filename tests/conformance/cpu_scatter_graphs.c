@@ -2,7 +2,8 @@
  * the inverse map. */
 #include "support.h"
 
-enum { ROWS = 5003, EACH = 6, COUNT = ROWS * EACH, NODES = 9001 };
+/* The vector is large enough for a graph to list the lines that each tile needs of it. */
+enum { ROWS = 5003, EACH = 7, COUNT = ROWS * EACH, USED = 9001, APART = 15, NODES = USED * APART };
 static const char *const teams[] = {"threads=1", "threads=3"};
 
 struct mesh {
@@ -11,16 +12,20 @@ struct mesh {
     omk_array *vector, *view, *rows;
 };
 
+static omk_array *view_of(omk_array *vector, const int64_t *nodes)
+{
+    return keep(omk_reshape(keep(omk_indexed(vector, COUNT, 1, nodes)), OMK_SHAPE(ROWS, EACH)));
+}
+
 static struct mesh make_mesh(void)
 {
     struct mesh mesh = {.nodes = zeroed(COUNT, sizeof(int64_t)),
                         .values = random_values(COUNT, -1, 1),
                         .expected = random_values(NODES, -1, 1)};
     for (int i = 0; i < COUNT; i++)
-        mesh.nodes[i] = random_below(NODES);
+        mesh.nodes[i] = APART * random_below(USED);
     mesh.vector = array_of(OMK_F64, OMK_SHAPE(NODES), NULL, mesh.expected);
-    mesh.view =
-        keep(omk_reshape(keep(omk_indexed(mesh.vector, COUNT, 1, mesh.nodes)), OMK_SHAPE(ROWS, EACH)));
+    mesh.view = view_of(mesh.vector, mesh.nodes);
     mesh.rows = array_of(OMK_F64, OMK_SHAPE(ROWS, EACH), TILED, mesh.values);
     return mesh;
 }
@@ -76,4 +81,35 @@ TEST(tiles_keep_the_order_of_gathers_and_scatters_on_one_view)
         add_to_expected(&mesh, mesh.values);
         assert_each(after, i, mesh.expected[mesh.nodes[i]]);
     }
+}
+
+/* Each row gives its sum to all of its nodes. */
+TEST(a_gather_multiplies_and_a_scatter_share_tiles_that_are_prefetched)
+{
+    static const double ones[EACH] = {1, 1, 1, 1, 1, 1, 1};
+    use_device_with("threads=1,stream-threshold=0");
+    struct mesh mesh = make_mesh();
+    const double *x = random_values(NODES, -1, 1);
+    omk_array *gathered = keep(omk_array_like(mesh.rows, "temporary")),
+              *sums = keep(omk_array_new(device, OMK_F64, OMK_SHAPE(ROWS, 1), TILED ",temporary"));
+    omk_array *from = view_of(array_of(OMK_F64, OMK_SHAPE(NODES), NULL, x), mesh.nodes);
+    assert_ok(omk_graph_begin(queue));
+    assert_ok(omk_copy(queue, gathered, from));
+    assert_ok(omk_multiply(queue, keep(omk_operator_new(1, EACH, ones, NULL)), 1, 1, gathered, 0, sums));
+    assert_ok(omk_multiply(queue, keep(omk_operator_new(EACH, 1, ones, NULL)), 1, 1, sums, 1, mesh.rows));
+    LAUNCH(kernel_of("double f(double x) { return x; }"), mesh.rows, omk_combine(OMK_SUM, mesh.view));
+    omk_graph *graph = end_and_run();
+    const char *plan = keep(omk_graph_describe(graph, NULL));
+    assert_contains(plan, "from prefetched");
+    assert_contains(plan, "to prefetched; from in scratch");
+
+    /* The second run shares out its prefetches by the times of the first. */
+    assert_ok(omk_graph_run(queue, graph));
+    for (int run = 0; run < 2; run++) {
+        for (int i = 0; i < COUNT; i++)
+            for (int k = 0; k < EACH; k++)
+                mesh.values[i] += x[mesh.nodes[i - i % EACH + k]];
+        add_to_expected(&mesh, mesh.values);
+    }
+    assert_close(mesh.vector, mesh.expected, 1e-14);
 }

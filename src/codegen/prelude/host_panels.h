@@ -40,6 +40,8 @@ typedef omk_values omk_loose_values __attribute__((aligned(OMK_NUMBER_BYTES)));
          from += lanes / OMK_BLOCK)
 #define OMK_EACH_PASS(lane, lanes) \
     OMK_ROLLED for (omk_i64 lane = 0; lane < (lanes); lane = omk_next_pass(lane))
+#define OMK_EACH_PASS_UNROLLED(lane) \
+    OMK_UNROLLED for (int lane = 0; lane < OMK_BLOCK; lane += OMK_PASS_BYTES / OMK_NUMBER_BYTES)
 
 #define OMK_BASE(name, array, rows)                          \
     __typeof__(*array) *name = array + (rows)*array##_pitch; \
@@ -134,6 +136,59 @@ OMK_INLINE void omk_copy_lanes(omk_number *to, const omk_number *from, omk_i64 c
 }
 
 /* ---- Prefetch ---- */
+
+/* What a graph's next tile needs; see matrix.h. */
+struct omk_lines {
+    const uintptr_t *listed;
+    omk_i64 listed_count;
+    uintptr_t first;
+    omk_i64 count;
+};
+
+/* Each pass makes the same number of requests, so that no branch is mispredicted. They advance by a fraction
+ * of a line, and so may ask for one twice. */
+struct omk_pace {
+    omk_i64 requests;
+    omk_u64 at, step; /* in lines, with OMK_FRACTION bits after the point */
+};
+enum { OMK_FRACTION = 16 };
+
+struct omk_fetch {
+    const uintptr_t *listed;
+    uintptr_t first;
+    struct omk_pace among_listed, from_first;
+};
+
+OMK_INLINE struct omk_pace omk_pace_of(omk_u64 lines, omk_u64 passes)
+{
+    if (lines == 0 || passes == 0)
+        return (struct omk_pace){0};
+    const omk_u64 requests = (lines + passes - 1) / passes;
+    return (struct omk_pace){requests, 0, (lines << OMK_FRACTION) / (requests * passes)};
+}
+
+/* A round is a panel's passes over a block, and there must be no more than that many. Gives `fetch`, or 0 if
+ * there are no lines. */
+OMK_INLINE struct omk_fetch *omk_start_fetch(struct omk_fetch *fetch, const struct omk_lines *lines,
+                                             omk_i64 rounds)
+{
+    const omk_i64 passes = rounds * (OMK_ROW_BYTES / OMK_PASS_BYTES);
+    *fetch = (struct omk_fetch){lines->listed, lines->first, omk_pace_of(lines->listed_count, passes),
+                                omk_pace_of(lines->count, passes)};
+    return lines->listed_count + lines->count > 0 ? fetch : 0;
+}
+
+#define OMK_EACH_REQUEST(pace) \
+    OMK_ROLLED for (omk_i64 left = (pace).requests; left > 0; left--, (pace).at += (pace).step)
+
+OMK_INLINE void omk_fetch_for_a_pass(struct omk_fetch *fetch)
+{
+    OMK_EACH_REQUEST(fetch->among_listed)
+    __builtin_prefetch((const void *)fetch->listed[fetch->among_listed.at >> OMK_FRACTION], 0, 2);
+    OMK_EACH_REQUEST(fetch->from_first)
+    __builtin_prefetch((const void *)(fetch->first + (fetch->from_first.at >> OMK_FRACTION) * OMK_LINE), 0,
+                       2);
+}
 
 /* `ahead` was planned for a block at a time. Here it must clear a stretch, or whole pieces: those are tiles,
  * which lie `outer` elements apart, or else blocks. */
