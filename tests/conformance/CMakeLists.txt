@@ -36,6 +36,17 @@ function(omnikern_test_share name program spec share)
   set_tests_properties(${name} PROPERTIES LABELS full TIMEOUT 3600)
 endfunction()
 
+# The same on the general programs, which take minutes over the largest arrays. So only a CPU gets those.
+function(omnikern_test_general backend share)
+  set(name general/${backend})
+  add_test(NAME ${name}/${share} COMMAND conformance_subset ${backend},specialise=off ${share})
+  add_test(NAME ${name} COMMAND $<IF:$<STREQUAL:${backend},openmp>,$<TARGET_FILE:conformance>,$<TARGET_FILE:conformance_subset>>
+                                ${backend},specialise=off)
+  set_tests_properties(${name}/${share} ${name} PROPERTIES ENVIRONMENT "${ARGN}")
+  set_tests_properties(${name} PROPERTIES LABELS full TIMEOUT 3600)
+endfunction()
+
+omnikern_test_general(openmp 1/5)
 omnikern_test_device(conformance serial)
 set_tests_properties(conformance/serial PROPERTIES COST 200)
 omnikern_test_device(conformance openmp,threads=3)

@@ -69,6 +69,7 @@ function(add_simulated_driver backend driver compiler real_compiler headers)
 
   if(backend STREQUAL cuda)
     omnikern_test_share(${name}/conformance conformance_subset ${backend} 1/1 ${environment})
+    omnikern_test_general(${backend} 3/30 ${environment})
     add_executable(test_mistakes test_mistakes.c)
     target_link_libraries(test_mistakes PRIVATE ${target} cmocka Threads::Threads)
     add_test(NAME simulated/mistakes COMMAND test_mistakes)

@@ -1,0 +1,5 @@
+add_executable(test_fallback test_fallback.c)
+target_include_directories(test_fallback PRIVATE ../conformance)
+target_link_libraries(test_fallback PRIVATE conformance_support)
+add_test(NAME general/fallback COMMAND test_fallback openmp)
+set_tests_properties(general/fallback PROPERTIES ENVIRONMENT OMNIKERN_CACHE_DIR=${OMNIKERN_TEST_CACHE}-general)
