@@ -14,7 +14,7 @@
 #include "builtin/checks.h"
 #include "builtin/totals.h"
 #include "launch/builtin.h"
-#include "launch/launch.h"
+#include "launch/general/general.h"
 
 extern const char prelude_scan[], prelude_scan_tiles[];
 
@@ -40,6 +40,7 @@ struct axis {
 struct scan {
     omk_array *arrays[SIDES];
     omk_type type; /* of the sums */
+    int along;     /* among the arrays' axes */
     int rank;
     struct axis axes[OMK_MAX_RANK]; /* along the lines, and then the others with the fastest first */
 
@@ -96,7 +97,7 @@ static void join_axes(struct scan *scan)
 
 static struct scan describe_scan(omk_array *input, omk_array *output, int along, omk_type type)
 {
-    struct scan scan = {.arrays = {input, output}, .type = type, .rank = 1};
+    struct scan scan = {.arrays = {input, output}, .type = type, .along = along, .rank = 1};
     scan.axes[0] = describe_axis(&scan, along);
     for (int number = 0; number < input->layout.rank; number++) {
         const struct axis axis = describe_axis(&scan, number);
@@ -130,11 +131,10 @@ static int64_t chunk_length(int64_t length, bool is_processor)
     return chunk;
 }
 
-/* Only the plain kernel has a general stand-in. */
 static bool suits_groups(const struct scan *scan, const omk_device *device)
 {
     const struct axis *along = &scan->axes[0];
-    return group_size(&device->info.target) >= TILE_LANES * TILE_LANES && device_specialises(device) &&
+    return group_size(&device->info.target) >= TILE_LANES * TILE_LANES &&
            along->extent >= SHORTEST_TILED_LINE &&
            (scan->rank == 1 || distance(along) < distance(&scan->axes[1]));
 }
@@ -267,7 +267,9 @@ static omk_status run_pass(omk_queue *queue, omk_kernel *kernel, const struct sc
         *end++ = omk_range(OMK_SHAPE(models[0].layout.shape[0], TILE_LANES));
     }
     if (status == OMK_OK)
-        status = launch(queue, kernel, (size_t)(end - start), start);
+        status = launch_lacks_program(queue, kernel, (size_t)(end - start), start)
+                     ? failure(OMK_UNAVAILABLE, "it has no specialised program")
+                     : launch(queue, kernel, (size_t)(end - start), start);
     for (size_t i = 0; i < COUNT_OF(models); i++)
         omk_release(views[i]);
     return status;
@@ -288,7 +290,10 @@ static omk_status walk(omk_queue *queue, struct scan *scan)
     if (status == OMK_OK)
         status = run_pass(queue, kernel, scan, scratch, false);
     omk_release(scratch);
-    return status;
+    return general_takes_over(queue->device, status)
+               ? general_scan(queue, scan->arrays[INPUT], scan->along, scan->type, scan->chunk,
+                              scan->arrays[OUTPUT])
+               : status;
 }
 
 /* Sums a copy in place. The copy is `out` itself if that will do. */
