@@ -1,6 +1,7 @@
 /* omnikern compile */
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "call.h"
 #include "messages.h"
@@ -116,16 +117,42 @@ static int write_bundle(const struct order *order)
     return library_check(status == OMK_OK, NULL) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static int write_ceed_ptx(const struct order *order)
+{
+    const struct request *request = order->request;
+    if (order->count != 1 || request->options[OPTION_TARGETS].count + order->targets.count > 1 ||
+        request_option(request, OPTION_RECORDING) || request_option(request, OPTION_DEPFILE))
+        return wrong_usage(
+            request->command,
+            "--abi=ceed takes one function, at most one target, and no --recording or --depfile");
+    const struct option_list lists[] = {{"target", &request->options[OPTION_TARGETS]},
+                                        {"target", &order->targets},
+                                        {"entry", &request->options[OPTION_ENTRY]},
+                                        {"max-registers", &request->options[OPTION_MAX_REGISTERS]},
+                                        {"precision", &request->options[OPTION_PRECISION]}};
+    char *options = new_options(COUNT_OF(lists), lists);
+    const omk_status status =
+        omk_kernel_save_ceed_ptx(order->kernels[0], request_option(request, OPTION_BUNDLE), options);
+    free(options);
+    return library_check(status == OMK_OK, NULL) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 static int compile(const struct request *request)
 {
+    const char *abi = request_option(request, OPTION_ABI);
+    const bool is_for_ceed = abi && strcasecmp(abi, "ceed") == 0;
     if (request->options[OPTION_BUNDLE].count != 1)
-        return wrong_usage(request->command, "expected one -o BUNDLE");
-    if (request->options[OPTION_TARGETS].count == 0)
+        return wrong_usage(request->command, "expected one -o %s", is_for_ceed ? "FILE.ptx" : "BUNDLE");
+    if (!is_for_ceed &&
+        (request_option(request, OPTION_ENTRY) || request_option(request, OPTION_MAX_REGISTERS) ||
+         request_option(request, OPTION_PRECISION)))
+        return wrong_usage(request->command, "--entry, --max-registers and --precision need --abi=ceed");
+    if (!is_for_ceed && request->options[OPTION_TARGETS].count == 0)
         return wrong_usage(request->command, "expected --target TARGET, such as cpu:native or cuda:sm_90");
     struct order order = {.request = request, .kernel_options = new_kernel_options(request)};
     int status = add_kernels(&order);
     if (status == EXIT_SUCCESS)
-        status = write_bundle(&order);
+        status = is_for_ceed ? write_ceed_ptx(&order) : write_bundle(&order);
     for (size_t i = 0; i < order.count; i++)
         omk_release(order.kernels[i]);
     free(order.kernels);
@@ -144,10 +171,13 @@ const struct command compile_command = {
             "Targets are cpu:native, cpu:x86-64 and cpu:x86-64-v2 to v4; cuda:sm_90 for a cubin, and\n"
             "cuda:compute_90 for PTX, which newer GPUs run too; hip:gfx90a; and opencl.\n\n"
             "For full speed, run the program once with OMNIKERN_RECORD=FILE, on any device, and give\n"
-            "that file as --recording. The bundle then has every variant that the run would use.\n",
+            "that file as --recording. The bundle then has every variant that the run would use.\n\n"
+            "With --abi=ceed the file is instead one function as PTX, with the entry that libCEED's CUDA\n"
+            "back ends launch. Its target is cuda:compute_75 unless another is given.\n",
     .options = ACCEPTS(OPTION_TARGETS) | ACCEPTS(OPTION_DEFINE) | ACCEPTS(OPTION_INCLUDE) |
                ACCEPTS(OPTION_MATH) | ACCEPTS(OPTION_SPECIAL) | QFUNCTION_OPTIONS |
                ACCEPTS(OPTION_QFUNCTION) | ACCEPTS(OPTION_EXPRESSION) | ACCEPTS(OPTION_RECORDING) |
-               ACCEPTS(OPTION_DEPFILE) | ACCEPTS(OPTION_BUNDLE),
+               ACCEPTS(OPTION_DEPFILE) | ACCEPTS(OPTION_BUNDLE) | ACCEPTS(OPTION_ABI) |
+               ACCEPTS(OPTION_ENTRY) | ACCEPTS(OPTION_MAX_REGISTERS) | ACCEPTS(OPTION_PRECISION),
     .run = compile,
 };

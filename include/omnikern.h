@@ -81,8 +81,8 @@ void omk_on_log(omk_log_level level, omk_log_handler *handler, void *user);
 void *omk_retain(void *object);
 void omk_release(void *object);
 
-/* Describes the options of "array", "like", "kernel", "module", "explain", "operator", "graph", "describe",
- * "bundle", "compile", "extract" or a back end, given by name. */
+/* Describes the options of "array", "like", "kernel", "module", "ceed", "explain", "operator", "graph",
+ * "describe", "bundle", "compile", "extract" or a back end, given by name. */
 char *omk_options_help(const char *subject);
 
 /* ---- Back ends and devices ---- */

@@ -118,3 +118,9 @@ struct shape_text shape_text(int rank, const int64_t *shape)
     result.text[length] = ')';
     return result;
 }
+
+bool string_is_identifier(const char *string)
+{
+    static const char letters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    return *string && !(*string >= '0' && *string <= '9') && !string[strspn(string, letters)];
+}

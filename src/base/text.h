@@ -32,6 +32,9 @@ void text_free(struct text *text); /* leaves it empty, and usable again */
 /* Frees the text and gives it as a handle for the user; NULL, with a draft, if it failed or status did. */
 char *text_to_handle(struct text *text, omk_status status);
 
+/* Whether it is a name in C. */
+bool string_is_identifier(const char *string);
+
 /* A shape as messages print it: "(1000, 5)". */
 struct shape_text {
     char text[OMK_MAX_RANK * 22 + 8];

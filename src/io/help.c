@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "bundle/compile.h"
 #include "graph/graph.h"
+#include "launch/ceed_ptx.h"
 #include "launch/foreign.h"
 #include "linalg/operator.h"
 #include "runtime/bundle.h"
@@ -18,7 +19,7 @@ static const struct {
     {"operator", operator_options, NULL}, {"graph", graph_options, NULL},
     {"describe", describe_options, NULL}, {"bundle", bundle_options, NULL},
     {"compile", compile_options, NULL},   {"extract", extract_options, NULL},
-    {"module", module_options, NULL},
+    {"module", module_options, NULL},     {"ceed", ceed_options, NULL},
 };
 
 static omk_status find_options(const char *subject, struct options *options)
@@ -29,13 +30,17 @@ static omk_status find_options(const char *subject, struct options *options)
             return OMK_OK;
         }
     const omk_backend *backend = backend_find(subject);
-    if (!backend)
-        return failure(
-            OMK_INVALID,
-            "needs array, like, kernel, module, explain, operator, graph, describe, bundle, compile, extract " "or a back end: %s",
-            error_draft());
-    *options = device_options(backend);
-    return OMK_OK;
+    if (backend) {
+        *options = device_options(backend);
+        return OMK_OK;
+    }
+    struct text known = {0};
+    for (size_t i = 0; i < COUNT_OF(subjects); i++)
+        text_add_item(&known, ", ", subjects[i].name);
+    const omk_status status =
+        failure(OMK_INVALID, "needs %s or a back end: %s", text_string(&known), error_draft());
+    text_free(&known);
+    return status;
 }
 
 char *omk_options_help(const char *subject)

@@ -52,12 +52,13 @@ static omk_status name_after_owner(omk_kernel *kernel, const omk_kernel *owner)
     return status == OMK_OK ? text_status(&kernel->label) : status;
 }
 
-static omk_kernel *make_kernel(const omk_kernel *owner, struct context_form context)
+static omk_kernel *read_instance(const omk_kernel *owner, const struct qfunction_facts *facts,
+                                 struct context_form context)
 {
     const struct qfunction *self = owner->qfunction;
     struct text source = {0}, name = {0};
     text_add(&source, self->text.data);
-    print_qfunction(owner->function.data, self->facts, &self->fields, context, &source);
+    print_qfunction(owner->function.data, facts, &self->fields, context, &source);
     text_printf(&name, POINT_FUNCTION, owner->function.data);
     omk_kernel *kernel = text_status(&source) == OMK_OK && text_status(&name) == OMK_OK
                              ? kernel_new("<qfunction>", source.data, name.data, NULL)
@@ -68,6 +69,22 @@ static omk_kernel *make_kernel(const omk_kernel *owner, struct context_form cont
         return omk_release(kernel), NULL;
     kernel->owner = (omk_kernel *)owner;
     kernel->math = owner->math;
+    return kernel;
+}
+
+omk_kernel *qfunction_new_bare_instance(const omk_kernel *owner)
+{
+    struct qfunction_facts facts = *owner->qfunction->facts;
+    facts.can_fail = false;
+    return read_instance(owner, &facts, (struct context_form){CONTEXT_ARRAY, OMK_U8, 1});
+}
+
+static omk_kernel *make_kernel(const omk_kernel *owner, struct context_form context)
+{
+    const struct qfunction *self = owner->qfunction;
+    omk_kernel *kernel = read_instance(owner, self->facts, context);
+    if (!kernel)
+        return NULL;
     kernel->runs_in_order = context.kind == CONTEXT_ARRAY && self->facts->context.write.file;
     kernel->hidden_end = count_flags(self, context);
     kernel->hidden_count = kernel->hidden_end - (context.kind == CONTEXT_IGNORED);

@@ -28,6 +28,9 @@ omk_kernel *qfunction_twin(const omk_kernel *instance, const struct target *targ
 enum { SPARE_INSTANCES = 2 };
 omk_status qfunction_spare_instances(const omk_kernel *kernel, const struct target *target,
                                      omk_kernel *spares[SPARE_INSTANCES]);
+/* A new instance for another library to launch: its context is any memory, and its return value is dropped.
+ */
+omk_kernel *qfunction_new_bare_instance(const omk_kernel *owner);
 void qfunction_free(struct qfunction *self);
 
 #endif

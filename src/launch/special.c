@@ -80,12 +80,6 @@ static omk_status compare_at(omk_kernel *kernel, omk_kernel *special, omk_type r
 
 /* ---- Reading ---- */
 
-static bool is_identifier(const char *text)
-{
-    static const char letters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    return *text && !(*text >= '0' && *text <= '9') && !text[strspn(text, letters)];
-}
-
 static const struct place_of_special *find_place(const char *value)
 {
     const size_t length = strcspn(value, ":");
@@ -126,7 +120,7 @@ struct owner {
 static omk_kernel *read_special(const struct owner *owner, const char *macro, const char *where)
 {
     const char *colon = strrchr(where, ':'), *last = colon ? colon + 1 : where;
-    const bool has_function = is_identifier(last), has_file = !has_function || last > where;
+    const bool has_function = string_is_identifier(last), has_file = !has_function || last > where;
     struct text file = {0}, options = {0};
     text_append(&file, where, has_function && has_file ? (size_t)(colon - where) : strlen(where));
     write_options(owner->options, macro, &options);

@@ -61,16 +61,6 @@ static omk_kernel *from(struct module module, const char *entry, const char *par
 
 static const char *const architectures[] = {"compute_80", "sm_90"};
 
-/* HIP takes no such modules. */
-#define CUDA_TEST(name)            \
-    static void name##_body(void); \
-    TEST(name)                     \
-    {                              \
-        if (is_cuda())             \
-            name##_body();         \
-    }                              \
-    static void name##_body(void)
-
 TEST(a_module_runs_only_on_cuda)
 {
     const char *path = write_file("k.ptx", ".version 7.0\n.visible .entry k()\n{\nret;\n}\n");
