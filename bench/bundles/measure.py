@@ -85,7 +85,7 @@ def opening(bench: Bench, options: argparse.Namespace) -> None:
     """Each kernel has a file of its own, which is gone when the bundles are opened."""
     paths = [bench.folder / f"k{number}.c" for number in range(options.kernels)]
     for number, path in enumerate(paths):
-        path.write_text(f"void add(double *y) {{ *y += {number}; }}\n")
+        path.write_text(f"void add(double *y) {{ *y += {number % options.distinct}; }}\n")
     one = bench.bundle("one.omk", "k0.c:add")
     many = bench.bundle(f"{options.kernels}.omk", *(f"{path.name}:add" for path in paths))
     for path in paths:
@@ -102,6 +102,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--points", type=int, default=2048)
     parser.add_argument("--kernels", type=int, default=1000)
+    parser.add_argument("--distinct", type=int, default=1000, help="how many of them differ, and are compiled")
     parser.add_argument("--unrecorded-target", action="append", help="may repeat; cpu:native by default")
     options = parser.parse_args()
     bench = Bench(options.programs, options.folder)

@@ -31,7 +31,7 @@ def simulated(backend):
         "LD_LIBRARY_PATH": libraries,
         "OMNIKERN_HIP_DRIVER": libraries / "libamdhip64.so.5",
         "OMNIKERN_CACHE_DIR": os.environ["SIMULATED_CACHE"],
-    }
+    } | ({"SIMULATED_ARCHITECTURE": "sm_80"} if backend == "cuda" else {})
 
 
 def compile_bundle(*words, path="app.omk", targets=("cpu:native",), **environment):

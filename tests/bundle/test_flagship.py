@@ -16,7 +16,7 @@ def programs(prefix, tmp_path_factory):
     work, elsewhere = tmp_path_factory.mktemp("work"), tmp_path_factory.mktemp("elsewhere")
     for folder in ("examples", "cmake"):
         shutil.copytree(PROJECT / folder, work / folder)
-    settings = ("-DOMNIKERN_TARGETS=cpu:native;cuda:sm_90", "-DNAVIER_STOKES_RUN=--order 1 --size 4")
+    settings = ("-DOMNIKERN_TARGETS=cpu:native;cuda:sm_80", "-DNAVIER_STOKES_RUN=--order 1 --size 4")
     build_project(work / "examples/bundled", work / "build", prefix, *settings, **simulated("cuda"))
     copies = [shutil.copy(work / f"build/navier-stokes-{name}", elsewhere) for name in ("bundled", "to-record")]
     shutil.rmtree(work)
@@ -30,7 +30,7 @@ def energies():
 @pytest.mark.parametrize("backend", ["openmp", "cuda"])
 def test_the_solver_starts_no_process(programs, backend):
     bundled, plain = programs
-    run(plain, *RUN, "--device", "cpu")
+    run(plain, *RUN, "--device", "cpu", **simulated("cuda"))  # for the cache that its build filled
     expected = energies()
     log = run_bare(*traced(bundled, *RUN), **(simulated("cuda") if backend == "cuda" else {}))
     assert f"on 1 x {backend}" in log

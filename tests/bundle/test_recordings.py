@@ -26,7 +26,7 @@ def test_a_recorded_run_needs_no_general_program_with_other_sizes_or_stiffness()
 
 def test_a_run_on_the_processor_gives_a_gpu_all_its_variants():
     driver = simulated("cuda")
-    compile_bundle("--recording", record("cpu"), targets=["cuda:sm_90"], **driver)
+    compile_bundle("--recording", record("cpu"), targets=["cuda:sm_80"], **driver)
     remove_sources()
     assert_only_variants(run_bare(SPRINGS, "cuda", OMNIKERN_BUNDLE="app.omk", **driver))
 
