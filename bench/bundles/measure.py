@@ -71,14 +71,18 @@ def solver(bench: Bench, options: argparse.Namespace) -> None:
 
 
 def start(bench: Bench, options: argparse.Namespace) -> None:
-    def whole_run(**variables: str) -> float:
+    def first_step(**variables: str) -> float:
+        """From starting the process to its report of the step."""
+        command = [str(bench.programs / "navier-stokes"), *SOLVER, "--time", "1e-6"]
         with tempfile.TemporaryDirectory() as cache:
+            environment = os.environ | {"OMNIKERN_CACHE_DIR": cache} | variables
             begin = time.perf_counter()
-            bench.run("navier-stokes", *SOLVER, "--time", 1e-6, **({"OMNIKERN_CACHE_DIR": cache} | variables))
-            return 1e3 * (time.perf_counter() - begin)
+            with subprocess.Popen(command, env=environment, cwd=bench.folder, stdout=subprocess.PIPE) as process:
+                ends = [time.perf_counter() for line in process.stdout or [] if b" step 1 " in line]
+        return 1e3 * (ends[0] - begin)
 
     bundled = solver_bundle(bench)
-    print("a run of one step, cold over bundled:", median_ratio(whole_run, lambda: whole_run(**bundled), options.rounds))
+    print("the first step, cold over bundled:", median_ratio(first_step, lambda: first_step(**bundled), options.rounds))
 
 
 def opening(bench: Bench, options: argparse.Namespace) -> None:

@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "linalg/operator.h"
-#include "runtime/program.h"
 
 /* Sets `method` to NULL if the provider declines. */
 static omk_status ask(const omk_device *device, const struct product *product, enum provider provider,
@@ -16,13 +15,11 @@ static omk_status ask(const omk_device *device, const struct product *product, e
     return *method || error_draft_status() == OMK_UNAVAILABLE ? OMK_OK : error_draft_status();
 }
 
-/* Only on the host is a loop ever close to unrolled code, and a tiny matrix is never worth one. Processes
- * that compile together must all ask for the same programs, whatever their caches and clocks say. */
+/* Only on the host is a loop ever close to unrolled code, and a tiny matrix is never worth one. */
 static bool needs_trial(const omk_device *device, const struct matrix *sparse, const struct matrix *dense)
 {
     enum { FEW_TERMS = 100 };
-    return device->info.target.dialect == DIALECT_HOST && !device_shares_compiling(device) &&
-           sparse->terms > FEW_TERMS &&
+    return device->info.target.dialect == DIALECT_HOST && sparse->terms > FEW_TERMS &&
            5 * larger(sparse->cost, dense->cost) < 6 * smaller(sparse->cost, dense->cost);
 }
 

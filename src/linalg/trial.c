@@ -10,6 +10,7 @@
 #include "runtime/bundle.h"
 #include "runtime/cache.h"
 #include "runtime/collector.h"
+#include "runtime/program.h"
 #include "runtime/recording.h"
 
 enum { ROUNDS = 25, TERMS_OF_A_ROUND = 40000 };
@@ -167,6 +168,8 @@ static void record_choice(const struct digest *question, const struct method *me
     text_free(&body);
 }
 
+/* Processes that compile together must all ask for the same programs, whatever their caches and clocks say.
+ */
 omk_status find_faster(omk_device *device, const struct product *product, struct method *const *pair,
                        int *faster)
 {
@@ -182,7 +185,7 @@ omk_status find_faster(omk_device *device, const struct product *product, struct
     omk_status status = trial.question.failed || trial.entry.failed ? out_of_memory() : OMK_OK;
     if (status == OMK_OK && device->collector)
         status = choose_for_bundle(&trial, faster);
-    else if (status == OMK_OK && !take_bundled_choice(&trial, faster))
+    else if (status == OMK_OK && !take_bundled_choice(&trial, faster) && !device_shares_compiling(device))
         status = recall_or_race(&trial, faster);
     if (status == OMK_OK && recording_is_on && !device->collector)
         record_choice(&digest, pair[*faster]);

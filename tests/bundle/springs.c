@@ -24,6 +24,12 @@ static double expected_sum(const struct material *material, int points)
     return sum;
 }
 
+static omk_status do_nothing(void *user)
+{
+    (void)user;
+    return OMK_OK;
+}
+
 static void *kept[32];
 static int kept_count;
 static void *keep(void *handle) { return kept[kept_count++] = handle; }
@@ -45,6 +51,8 @@ static double computed_sum(omk_device *device, const struct material *material, 
     omk_launch(queue, keep(omk_kernel_from_file("springs.c", "push", NULL)), OMK_ARGS(f, step, x));
     omk_copy(queue, turned, keep(omk_indexed(x, points, 1, backwards)));
     omk_multiply(queue, keep(omk_operator_new(NODES, NODES, mixing[0], NULL)), 1, 1, turned, 0, mixed);
+    omk_call(queue, do_nothing, NULL, OMK_ARGS(mixed));
+    omk_discard(queue, x);
     omk_graph_run(queue, keep(omk_graph_end(queue, NULL)));
 
     omk_launch(queue, keep(omk_kernel_from_expression("x, i", "x * (i + 1)", NULL)),

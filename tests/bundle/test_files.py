@@ -141,6 +141,7 @@ def test_a_variant_that_cannot_serve_gives_way_to_the_general_one(fault):
     [
         (["broken.c:broken"], "broken.c:3"),
         (["broken.c:absent"], "absent"),
+        (["unfinished.c:unfinished"], "helper"),
         (["others.h:scale", "--target", "cpu:pentium"], "cpu:native"),
         (["others.h:scale", "--target", "tpu:v5"], "is not a target"),
         (["others.h:scale", "--recording", "missing"], "cannot read missing"),

@@ -39,10 +39,15 @@ def test_the_solver_starts_no_process(programs, backend):
     np.testing.assert_allclose(energies(), expected, rtol=1e-12)
 
 
-def test_another_order_runs_on_the_general_programs(programs):
-    bundled, plain = programs
-    other = ("--order", "2", *RUN[2:], "--device", "cpu")
-    run(plain, *other)
+def test_it_starts_none_beside_a_compiler_either(programs, tmp_path):
+    run(*traced(programs[0], *RUN, "--device", "cpu"), OMNIKERN_CACHE_DIR=tmp_path / "empty")
+    assert started_processes() == []
+
+
+def test_an_unrecorded_run_gives_the_same_on_the_general_programs(programs):
+    """Without fusion, the kernels that were only ever merged have no variants."""
+    bundled, _ = programs
+    run_bare(bundled, *RUN, "--device", "cpu")
     expected = energies()
-    assert "built-in" in loaded(run_bare(bundled, *other))
+    assert "built-in" in loaded(run_bare(bundled, *RUN, "--device", "cpu", "--graph", "fuse=off"))
     np.testing.assert_allclose(energies(), expected, rtol=1e-12)

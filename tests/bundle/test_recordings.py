@@ -31,6 +31,22 @@ def test_a_run_on_the_processor_gives_a_gpu_all_its_variants():
     assert_only_variants(run_bare(SPRINGS, "cuda", OMNIKERN_BUNDLE="app.omk", **driver))
 
 
+@pytest.mark.parametrize(
+    ("words", "result"),
+    [
+        ("mass.h:mass --inputs 2 --outputs 1 ctx={3} in0={2,5}", "[21]"),
+        ("others.h:reverse in={1,2,3,4} out={0,0,0,0} --points 4", "[4, 3, 2, 1]"),
+        ("others.h:third x=1 --device cpu,precision=single", "0.33333334"),
+    ],
+)
+def test_every_kind_of_kernel_is_recorded(words, result):
+    run(OMNIKERN, "run", *words.split(), OMNIKERN_RECORD="run.recording")
+    remove_sources()
+    compile_bundle("--recording", "run.recording")
+    log = run_bare(OMNIKERN, "run", *words.split(), OMNIKERN_BUNDLE="app.omk")
+    assert result in log and set(loaded(log)) == {"variant"}
+
+
 def test_a_recording_follows_a_source_that_has_changed_since():
     recording = record("cpu")
     source = Path("springs.c")

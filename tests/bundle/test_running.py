@@ -112,6 +112,18 @@ def test_both_precisions_qfunctions_and_work_groups_go_in():
     assert "[21]" in printed("mass.h:mass", "--inputs", "2", "--outputs", "1", "ctx={3}", "in0={2, 5}")
 
 
+def test_a_special_source_goes_in_from_the_command_line_and_from_a_recording():
+    Path("special.c").write_text("void scale(const double x[1], OMK_OUT double y[1]) { y[0] = x[0] + 1; }\n")
+    special = ("--special", "cpu:special.c")
+    compile_bundle("others.h:scale", *special, path="given.omk")
+    run(*SCALE, *special, OMNIKERN_RECORD="run.recording")
+    compile_bundle("--recording", "run.recording", path="recorded.omk")
+    remove_sources()
+    Path("special.c").unlink()
+    for bundle in ("given.omk", "recorded.omk"):
+        assert "[22]" in run_bare(*SCALE, *special, OMNIKERN_BUNDLE=bundle)
+
+
 def test_an_expression_serves_numbers_and_arrays():
     compile_bundle("--expression", "x: x*x + 1")
     np.save("x.npy", np.float32([1, 2]))

@@ -259,6 +259,7 @@ struct job {
     const struct compilation *compilation;
     struct text *code;
     enum dialect dialect;
+    bool is_for_bundle;
 };
 
 static struct command build_command(const struct job *job, const char *source, const char *library)
@@ -287,6 +288,9 @@ static struct command build_command(const struct job *job, const char *source, c
     if (math->path.length > 0)
         command_add(&command, "%s", math->path.data);
     command_add(&command, "-lm");
+    /* Nothing loads a bundle's code here, so the linker must find what it leaves undefined. */
+    if (job->is_for_bundle)
+        command_add(&command, "-Wl,-z,defs");
     return command;
 }
 
@@ -339,7 +343,7 @@ static omk_status compile_in(const char *folder, void *context)
 
 omk_status compiler_run(const struct target *target, const struct compilation *compilation, struct text *code)
 {
-    struct job job = {target->state, compilation, code, target->dialect};
+    struct job job = {target->state, compilation, code, target->dialect, target->needs != NULL};
     if (resource_permit(RESOURCE_CPU_COMPILE) != OMK_OK)
         return failure(error_draft_status(), "no compiler: %s", error_draft());
     if (!target->compiler)
