@@ -191,13 +191,13 @@ def test_any_order_of_collection_is_safe(device):
 SLOW = "double slow(double x, int n) { for (int i = 0; i < n; i++) x = x * x * 0.25 + 0.5; return x; }"
 
 
-def test_the_interpreter_may_exit_with_work_pending(run_python):
+def test_the_interpreter_may_exit_with_work_pending(device, run_python):
+    may_leak = device.backend not in ("cuda", "hip")  # the simulated driver fails a process that does
     printed = run_python(f"""
         import ctypes, threading
         slow, values, queue = omk.kernel({SLOW!r}, "slow"), np.ones(64), omk.Queue()
         x, y = omk.from_dlpack(values, device=queue.device), omk.zeros(64)
-        leaked = (x, y + 1, y.__dlpack__())
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(leaked))
+        held = (x, y + 1, y.__dlpack__())
         slow(x, 1, y)
 
         def work():
@@ -206,7 +206,9 @@ def test_the_interpreter_may_exit_with_work_pending(run_python):
                 while True:
                     slow(x, 100, out), out.numpy()
 
-        threading.Thread(target=work, daemon=True).start()
+        if {may_leak}:
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(held))
+            threading.Thread(target=work, daemon=True).start()
         with queue:
             slow(x, 100000, y)
         recording = omk.Queue().record()
