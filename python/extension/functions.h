@@ -60,6 +60,7 @@ FUNCTION(kernel_from_expression, "sss",    'K', pointer, omk_kernel_from_express
 FUNCTION(kernel_from_qfunction,  "ssnns",  'K', pointer, omk_kernel_from_qfunction(P(0), P(1), AXES(2), AXES(3), P(4)))
 FUNCTION(kernel_from_module,     "ssss",   'K', pointer, omk_kernel_from_module(P(0), P(1), P(2), P(3)))
 FUNCTION(kernel_from_module_bytes, "rsss", 'K', pointer, omk_kernel_from_module_bytes(BYTES(0), P(1), P(2), P(3)))
+FUNCTION(ceed_ptx,               "Ks",     't', pointer, omk_kernel_ceed_ptx(P(0), P(1)))
 FUNCTION(parameter_count,        "K",      'c', integer, omk_kernel_parameter_count(P(0)))
 FUNCTION(parse_struct,           "KDisw",  'e', integer, omk_kernel_parse_struct(P(0), P(1), INT(2), P(3), BYTES(4)))
 

@@ -113,6 +113,10 @@ class Kernel:
         queue = launch.binding.device.current_queue
         return _core.explain(queue._handle, self._handle, launch.arguments(), option_text(options or {}))
 
+    def ceed_ptx(self, **options: object) -> str:
+        """PTX with the entry that libCEED launches. Options: target, entry, max_registers, precision."""
+        return _core.ceed_ptx(self._handle, option_text(options))
+
     def _reading(self, device: Device) -> Reading:
         """The parameters on a device, which decides what omk_real_t is."""
         if (reading := self._readings.get(device)) is None:

@@ -54,9 +54,9 @@ struct omk_watched_kernel {
     bool only_copies; /* so it may carry unwritten values along */
     int operand_count;
     const struct omk_watched_operand *operands;
-    const char *image_begin, *image_end; /* of the loaded code, which holds the kernel's tables */
-    struct omk_watcher **watcher;        /* to be set for a run */
-    int group_rank;                      /* 0 unless it is a work-group kernel */
+    const char *image_begin;      /* of the loaded code, which holds the kernel's tables */
+    struct omk_watcher **watcher; /* to be set for a run */
+    int group_rank;               /* 0 unless it is a work-group kernel */
     int64_t group_shape[3];
 };
 

@@ -53,7 +53,7 @@ void print_check_prelude(struct printer *printer)
     print_line(printer, "};");
     print_line(printer,
                "OMK_EXPORTED const struct omk_watched_kernel omk_watched = {\"%s\", %d, %d, omk_operands, "
-               "omk_image_begin, omk_image_end, &omk_watcher, %d, {%d, %d, %d}};",
+               "omk_image_begin, &omk_watcher, %d, {%d, %d, %d}};",
                signature->function,
                strcmp(signature->file, "<built-in>") == 0 && strcmp(signature->function, "copy") == 0,
                printer->count + group->local_count, group->rank, (int)group->shape[0], (int)group->shape[1],

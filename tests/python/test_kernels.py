@@ -206,6 +206,7 @@ def test_a_read_only_array_is_never_written(code):
         (lambda: omk.kernel(SOURCE, "sca\0le"), ValueError, "null"),
         (lambda: omk.kernel("int f(int x) {\n return y; }", "f")(1), omk.CompileError, ":2"),
         (lambda: omk.foreign_kernel(b"no code", "f", "int n"), omk.Error, "PTX"),
+        (lambda: scale.ceed_ptx(registers=64), ValueError, "known options: .*max-registers"),
         (lambda: omk.zeros(3, complex), TypeError, "dtype .* got complex128"),
         (lambda: omk.zeros(2.5), TypeError, "shape"),
         (lambda: omk.zeros(-1), ValueError, "-1"),

@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -280,10 +281,22 @@ static const struct operand *find_owner(const struct watch *watch, const void *a
     return owner;
 }
 
+/* An image starts with its ELF header. The linker's symbol for its end would not do: a program that exports
+ * its own, as Python does, overrides the image's. */
+static uintptr_t image_end(const char *image)
+{
+    const ElfW(Ehdr) *header = (const void *)image;
+    const ElfW(Phdr) *segments = (const void *)(image + header->e_phoff);
+    int64_t size = 0;
+    for (int i = 0; i < header->e_phnum; i++)
+        size = larger(size, (int64_t)(segments[i].p_vaddr + segments[i].p_memsz));
+    return (uintptr_t)image + (uintptr_t)size;
+}
+
 /* Of the C library, it may use what printing for debugging needs. */
 static bool is_static_data(const struct omk_watched_kernel *kernel, const void *address, size_t size)
 {
-    return lies_within(address, size, (uintptr_t)kernel->image_begin, (uintptr_t)kernel->image_end) ||
+    return lies_within(address, size, (uintptr_t)kernel->image_begin, image_end(kernel->image_begin)) ||
            address == &stdout || address == &stderr || address == &errno;
 }
 

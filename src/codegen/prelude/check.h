@@ -15,9 +15,8 @@
 #define OMK_ENTRY OMK_EXPORTED OMK_UNWATCHED
 
 static struct omk_watcher *omk_watcher;
-/* The linker defines these. Not _end, which a program that exports its own overrides, as Python does. */
+/* The linker defines this. */
 extern const char omk_image_begin[] __asm__("__ehdr_start") __attribute__((__visibility__("hidden")));
-extern const char omk_image_end[] __asm__("end") __attribute__((__visibility__("hidden")));
 
 #define OMK_CALLER __builtin_return_address(0)
 #define OMK_ACCESS(address, size, kind) omk_watcher->access(omk_watcher, address, size, kind, OMK_CALLER)
