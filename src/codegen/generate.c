@@ -1,13 +1,6 @@
 /* Starts a program with what every dialect needs to know, and hands it to the generator for its device. */
 #include "codegen/printer.h"
 
-/* Whether a loop over lanes has far more values in use than a processor has registers. */
-static bool is_crowded(const struct loop *loop)
-{
-    enum { MANY_COMPONENTS = 24 };
-    return loop->variant.block > 1 && !loop->matrix && loop_components(loop) > MANY_COMPONENTS;
-}
-
 struct printer printer_begin(const struct generation *generation, struct text *out)
 {
     const struct loop *loop = generation->loop;

@@ -267,8 +267,10 @@ static void print_blocks(struct printer *printer)
     print_line(printer,
                "const omk_i64 count = start < w->length ? omk_least(w->length - start, lanes) - first : 0;");
     print_passage(printer, PASSAGE_SHORT);
-    print_line(printer, "} else if (w->streaming) {");
-    print_whole_blocks(printer, PASSAGE_STREAMED);
+    if (!printer->variant->never_streams) {
+        print_line(printer, "} else if (w->streaming) {");
+        print_whole_blocks(printer, PASSAGE_STREAMED);
+    }
     print_line(printer, "} else {");
     print_whole_blocks(printer, PASSAGE_CACHED);
     print_line(printer, "}");

@@ -102,8 +102,9 @@ struct variant {
     bool in_order;   /* the launch has one item, which stands for all of the loop's */
     bool narrow;     /* 32 bits are enough for its indices */
     bool numbers_points;
-    bool keeps_order; /* it is a scatter with duplicates, whose points one thread takes in C order */
-    bool prefetches;  /* its arrays have a word that says how far ahead */
+    bool keeps_order;   /* it is a scatter with duplicates, whose points one thread takes in C order */
+    bool prefetches;    /* its arrays have a word that says how far ahead */
+    bool never_streams; /* it has no code for data beyond the caches, which saves compiling */
     struct form forms[OMK_MAX_ARGUMENTS];
 };
 
@@ -182,6 +183,12 @@ size_t value_size(const struct parameter *parameter);
 /* The components of all operands that are arrays or totals. */
 int64_t loop_components(const struct loop *loop);
 int loop_buffer_count(const struct loop *loop);
+/* Whether a loop over lanes has far more values in use than a processor has registers. */
+static inline bool is_crowded(const struct loop *loop)
+{
+    enum { MANY_COMPONENTS = 24 };
+    return loop->variant.block > 1 && !loop->matrix && loop_components(loop) > MANY_COMPONENTS;
+}
 /* How many threads work together on an item, with barriers; 0 if none do. */
 int loop_threads(const struct loop *loop, const struct target *target);
 /* The 64-bit words of local memory that a group's sums and scans need, beside the kernel's own. */

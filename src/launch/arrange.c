@@ -197,6 +197,18 @@ static void plan_prefetch(struct call *call)
     }
 }
 
+/* Streaming takes one more copy of the function, which for a large one is slow to compile. It gains nothing
+ * in tiles that stay in the cache, or where nearly all components go through maps. */
+static bool can_do_without_streaming(const struct call *call)
+{
+    int64_t mapped = 0;
+    for (int i = 0; i < call->count; i++)
+        if (uses_elements(call, i) && call->loop.variant.forms[i].mapping)
+            mapped += call->parameters[i].components;
+    return call->target->dialect == DIALECT_HOST && is_crowded(&call->loop) &&
+           ((call->tiles && !call->loop.streaming) || 5 * mapped >= 4 * loop_components(&call->loop));
+}
+
 /* The margin is for a last block's empty lanes and a last stride of the grid. */
 static bool fits_32_bits(const struct call *call)
 {
@@ -272,6 +284,7 @@ void arrange_loop(struct call *call)
     loop->variant.folded_rank = (uint8_t)put_folded_axes_last(call, &axes);
     build_nest(call, &axes);
     plan_prefetch(call);
+    loop->variant.never_streams = can_do_without_streaming(call);
     if (!runs_on_host(call->target)) {
         /* The two widths differ only when a call is explained for another target, and never run. */
         if (loop->variant.block == call->queue->device->info.target.tile_width)
