@@ -11,6 +11,7 @@ from pyfr.backends.base.generator import Arg
 COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 REAL_LITERAL = re.compile(r"(?<![\w.])(?:(?:\d+\.\d*|\.\d+)(?:[eE][+-]?\d+)?|\d+[eE][+-]?\d+)(?![\w.])")
 CONTROL = re.compile(r"\b(?:if|for|while|do|switch|goto|return)\b|#")
+LOOP = re.compile(r"\bfor\s*\(")
 TARGET = re.compile(r"[\s{}]*(\w+)((?:\[\d+\])*)\s*=(?!=)")
 
 
@@ -72,9 +73,15 @@ class Generator:
             mark = "OMK_OUT " if is_overwritten(argument, self.body) else ""
         return f"{mark}{argument.dtype} {star}{argument.name}{argument.cdimstr}"
 
+    def takes_whole_elements(self) -> bool:
+        """Such a kernel, as the entropy filter, loops over their points. Unrolled, it takes minutes to compile."""
+        return self.ndim == 1 and not any(argument.isview for argument in self.used)
+
     def render(self) -> str:
         body = self.body
         for argument in filter(self.is_pointer, self.used):
             body = re.sub(rf"\b{argument.name}\b", r"(*\g<0>)", body)
+        if self.takes_whole_elements():
+            body = LOOP.sub(r'_Pragma("GCC unroll 1") \g<0>', body)
         parameters = ",\n    ".join(map(self.declare, self.used))
         return f"void {self.name}(\n    {parameters})\n{{\n{body}\n}}\n"
