@@ -3,12 +3,11 @@
 #include <ceed.h>
 #include <math.h>
 
-/* A symmetric matrix has 6 components: its diagonal, and then what is off it in rows and columns 0, 1, 2. */
+/* A symmetric matrix has 6 components: its diagonal, and then the entries (1, 2), (0, 2) and (0, 1). */
 CEED_QFUNCTION_HELPER int symmetric(int row, int column) { return row == column ? row : 6 - row - column; }
 
 /* In: x, y and z; the gradient of each along the element's axes; the point's weight.
- * Out: the metric that `diffuse` needs; the point's volume; the exact solution; the source times the volume.
- */
+ * Out: the metric that `diffuse` needs; the point's volume; the exact solution; source times volume. */
 CEED_QFUNCTION(prepare)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out)
 {
     const CeedScalar pi = 3.14159265358979323846;

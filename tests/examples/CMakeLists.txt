@@ -28,3 +28,4 @@ endforeach()
 add_test(NAME examples/poisson/serial COMMAND test_poisson serial 2)
 set_tests_properties(examples/poisson/serial PROPERTIES DEPENDS examples/poisson/openmp/2) # for its compiled code
 add_test(NAME examples/poisson/check COMMAND test_poisson check 1)
+set_tests_properties(examples/poisson/check PROPERTIES LABELS full)

@@ -34,7 +34,7 @@ static void error_shrinks_at_one_more_than_the_order(void **state)
     (void)state;
     const double coarse = error_for(6), fine = error_for(9), rate = log(coarse / fine) / log(9.0 / 6);
     print_message("errors %.3e and %.3e, rate %.2f\n", coarse, fine, rate);
-    if (!(fabs(rate - (order + 1)) < 0.3))
+    if (!(fabs(rate - (order + 1)) < 0.1))
         fail_msg("the rate is %g, not about %d", rate, order + 1);
 }
 
