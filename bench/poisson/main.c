@@ -37,7 +37,7 @@ static struct settings read_settings(int argc, char **argv)
     static const struct option options[] = {{"libceed", 1, NULL, 'c'}, {"libxsmm", 1, NULL, 'x'},
                                             {"device", 1, NULL, 'd'},  {"orders", 1, NULL, 'o'},
                                             {"nodes", 1, NULL, 'n'},   {0}};
-    struct settings s = {.device = "cpu,threads=1", .orders = "23456", .nodes = 1e6};
+    struct settings s = {.libceed = "", .device = "cpu,threads=1", .orders = "23456", .nodes = 1e6};
     bool is_wrong = false;
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         /* clang-format off */
@@ -53,7 +53,7 @@ static struct settings read_settings(int argc, char **argv)
     }
     s.backends = argv + optind;
     s.backend_count = argc - optind;
-    if (is_wrong || !s.libceed != !s.backend_count || s.orders[strspn(s.orders, "12345678")] ||
+    if (is_wrong || !*s.libceed != !s.backend_count || s.orders[strspn(s.orders, "12345678")] ||
         !(s.nodes >= 1 && s.nodes <= 1e9)) {
         fputs(usage, stderr);
         exit(WRONG_USAGE);
@@ -158,7 +158,7 @@ static void measure(const struct settings *settings, int order)
     struct solver solver = solver_new(keep(omk_open(settings->device)), order, size);
     struct ours ours = prepare_ours(&solver);
     printf("order %d, %d^3 elements, %.0f unknowns\n", order, size, (double)solver.space.nodes);
-    if (settings->libceed)
+    if (settings->backend_count > 0)
         compare(settings, &solver.space, &ours);
     else
         time_alone(&ours);
@@ -172,10 +172,10 @@ int main(int argc, char **argv)
 {
     const struct settings settings = read_settings(argc, argv);
     omk_on_error(omk_exit_on_error, NULL);
-    struct toolchain *toolchain = settings.libceed ? toolchain_new(settings.device) : NULL;
+    struct toolchain *toolchain = settings.backend_count > 0 ? toolchain_new(settings.device) : NULL;
     const struct baseline *diffuse =
         toolchain ? toolchain_load(toolchain, "ceed_diffuse.c", "", TUNING_WIDE) : NULL;
-    if (settings.libceed && !diffuse)
+    if (settings.backend_count > 0 && !diffuse)
         return EXIT_FAILURE;
     if (diffuse)
         ceed_open(settings.libceed, diffuse->loop);

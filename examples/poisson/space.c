@@ -1,5 +1,6 @@
 #include "space.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -37,8 +38,7 @@ static omk_array *along_each_axis(const struct space *s, omk_operator *matrix, i
     const int64_t columns = omk_array_shape(in)[1];
     int64_t shape[] = {s->elements, columns, columns, columns, 1};
     for (int turn = 0; turn < 3; turn++) {
-        const int axis =
-            rows > columns ? 3 - turn : 1 + turn; /* the last is slowest, so it gets least work */
+        const int axis = rows > columns ? 3 - turn : 1 + turn; /* the last axis gets the smallest array */
         shape[axis] = rows;
         omk_array *out = new_array(s, temporary, 5, shape);
         omk_multiply(s->queue, matrix, axis, 1, in, 0, out);
@@ -117,12 +117,15 @@ static void make_basis(struct space *s, const double *nodes)
 /* Nodes, elements and an element's nodes are all numbered with x fastest, in a cube with that side. */
 static int64_t index_along(int axis, int64_t number, int64_t side)
 {
-    return (axis == 0 ? number : axis == 1 ? number / side : number / side / side) % side;
+    for (int earlier = 0; earlier < axis; earlier++)
+        number /= side;
+    return number % side;
 }
 
 static void number_nodes(struct space *s, int64_t side)
 {
     const int n = s->n, each = n * n * n;
+    assert(n > 1 && side > 1 && s->size > 0);
     s->element_nodes = allocate(s->elements * each, sizeof *s->element_nodes);
     for (int64_t e = 0; e < s->elements; e++)
         for (int i = 0; i < each; i++) {
@@ -146,7 +149,8 @@ static void place_nodes(struct space *s, int64_t side, const double *nodes)
 {
     static const double push[3] = {0.1, -0.07, 0.05};
     const int order = s->n - 1;
-    double grid[side], bulge[side], *x = allocate(s->nodes, sizeof *x);
+    double *grid = allocate(side, sizeof *grid), *bulge = allocate(side, sizeof *bulge);
+    double *x = allocate(s->nodes, sizeof *x);
     for (int64_t i = 0; i < side; i++) {
         const int64_t element = i / order;
         grid[i] = ((double)element + (1 + nodes[i % order]) / 2) / s->size;
@@ -160,6 +164,8 @@ static void place_nodes(struct space *s, int64_t side, const double *nodes)
         omk_write(s->queue, s->position[axis], x, s->nodes * sizeof *x);
     }
     free(x);
+    free(bulge);
+    free(grid);
 }
 
 struct space space_new(omk_device *device, int order, int size)
