@@ -1,6 +1,7 @@
 # omnikern_add_kernels(<target> [KERNELS <file>:<function>...] [QFUNCTIONS <file>:<function>:<sizes>:<sizes>...]
 #                      [EXPRESSIONS "<names>: <expression>"...] [RECORDINGS <file>...] [TARGETS <target>...]
-#                      [DEFINES <name>[=<value>]...] [INCLUDES <folder>...] [MATH default|exact|fast])
+#                      [DEFINES <name>[=<value>]...] [INCLUDES <folder>...] [MATH default|exact|fast]
+#                      [SPECIALS <back end>:<file>[:<function>]...])
 #
 # Runs `omnikern compile` at build time, and again when a kernel or anything that it includes changes. The bundle
 # is built into <target>, and is open from the moment that is loaded. Paths start from the current source folder,
@@ -19,7 +20,8 @@ function(omnikern_add_words option)
 endfunction()
 
 function(omnikern_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "MATH" "KERNELS;QFUNCTIONS;EXPRESSIONS;RECORDINGS;TARGETS;DEFINES;INCLUDES")
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "MATH"
+                        "KERNELS;QFUNCTIONS;EXPRESSIONS;RECORDINGS;TARGETS;DEFINES;INCLUDES;SPECIALS")
   if(given_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "omnikern_add_kernels: expected KERNELS or another keyword before ${given_UNPARSED_ARGUMENTS}")
   elseif(NOT (given_KERNELS OR given_QFUNCTIONS OR given_EXPRESSIONS OR given_RECORDINGS))
@@ -43,6 +45,7 @@ function(omnikern_add_kernels target)
   omnikern_add_words(--target ${given_TARGETS})
   omnikern_add_words(--define ${given_DEFINES})
   omnikern_add_words(--include ${given_INCLUDES})
+  omnikern_add_words(--special ${given_SPECIALS})
   omnikern_add_words(--math ${given_MATH})
 
   get_property(earlier TARGET ${target} PROPERTY OMNIKERN_BUNDLES)

@@ -147,9 +147,10 @@ omk_status special_adopt(omk_kernel *kernel, enum dialect dialect, omk_kernel *s
     omk_status status = special ? compare_at(kernel, special, OMK_F64) : error_draft_status();
     if (status == OMK_OK)
         status = compare_at(kernel, special, OMK_F32);
+    if (special)
+        special->identity = kernel->identity;
     if (status != OMK_OK)
         return failure(status, "the special source for %s: %s", special_backend(dialect), error_draft());
-    special->identity = kernel->identity;
     return OMK_OK;
 }
 
