@@ -42,6 +42,11 @@ add_executable(compare-bundles bundles/compare.c)
 target_include_directories(compare-bundles PRIVATE ${samples})
 target_link_libraries(compare-bundles PRIVATE omnikern_bench)
 
+add_executable(qfunction-speed qfunctions/speed.c)
+target_include_directories(qfunction-speed PRIVATE ${PROJECT_SOURCE_DIR}/include/omnikern/libceed)
+target_compile_definitions(qfunction-speed PRIVATE OWN_QFUNCTIONS="${CMAKE_CURRENT_SOURCE_DIR}/qfunctions")
+target_link_libraries(qfunction-speed PRIVATE omnikern_bench m)
+
 if(TARGET omnikern::mpi)
   add_executable(scaling mpi/scaling.c)
   target_link_libraries(scaling PRIVATE omnikern::mpi m)

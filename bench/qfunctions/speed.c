@@ -11,8 +11,8 @@
 #include "timing.h"
 #include "toolchain.h"
 
-/* libCEED's blocks are 8 elements, here with the 5 x 5 x 5 quadrature points of order 3. */
-enum { BLOCK_POINTS = 1000 };
+/* libCEED's blocks are 8 elements, here with 4 and with 5 quadrature points along each axis. */
+static const int64_t block_sizes[] = {512, 1000};
 
 static const struct Gas_ air = {.cv = 2.5,
                                 .cp = 3.5,
@@ -79,11 +79,11 @@ static void make_field(struct match *match, int field)
 {
     const int64_t size = match->subject->sizes[field];
     omk_array *array = omk_array_new(omk_queue_device(match->queue), OMK_F64,
-                                     OMK_SHAPE(match->blocks, size, BLOCK_POINTS), NULL);
+                                     OMK_SHAPE(match->blocks, size, match->call.size), NULL);
     double *values = match->call.array[field] = omk_array_data(array);
     for (int64_t i = 0; i < omk_array_count(array); i++)
         values[i] = 1 + random_uniform((uint64_t)(MAX_OPERANDS * i + field)) +
-                    (size == 9 && i / BLOCK_POINTS % size % 4 == 0 ? 4 : 0);
+                    (size == 9 && i / match->call.size % size % 4 == 0 ? 4 : 0);
     match->call.number[field] = (double)size;
     match->views[field] = omk_permute(array, OMK_AXES(0, 2, 1));
     omk_release(array);
@@ -109,13 +109,13 @@ static bool output_agrees(struct match *match, int field)
     return agrees || FAIL("%s: field %d differs from the direct call's", match->subject->function, field);
 }
 
-static bool play(struct match match, int64_t footprint)
+static bool play(struct match match, int64_t block_points, int64_t footprint)
 {
     int64_t block_bytes = 0;
     for (int i = 0; i < field_count(&match); i++)
-        block_bytes += match.subject->sizes[i] * BLOCK_POINTS * (int64_t)sizeof(double);
+        block_bytes += match.subject->sizes[i] * block_points * (int64_t)sizeof(double);
     match.blocks = (footprint + block_bytes - 1) / block_bytes;
-    match.call = (struct call){.bytes = match.subject->context, .size = BLOCK_POINTS};
+    match.call = (struct call){.bytes = match.subject->context, .size = block_points};
     for (int i = 0; i < field_count(&match); i++)
         make_field(&match, i);
 
@@ -126,11 +126,12 @@ static bool play(struct match match, int64_t footprint)
     succeeded = succeeded && time_pairs(&(struct contender){.run = run_ours, .state = &match},
                                         &(struct contender){.run = run_theirs, .state = &match},
                                         (struct effort){.pairs = 9, .sample_seconds = 0.005}, &duel);
-    const double points = (double)match.blocks * BLOCK_POINTS;
+    const double points = (double)(match.blocks * block_points);
     if (succeeded)
-        printf("%-15s %9.0f %8.2f %8.2f %8.2f  (%.2f to %.2f) %6.2f%s\n", match.subject->function, points,
-               1e9 * duel.our_seconds / points, 1e9 * duel.their_seconds / points, duel.speedup[1],
-               duel.speedup[0], duel.speedup[2], match.subject->must, duel.disturbed ? "  disturbed" : "");
+        printf("%-15s %6d %9.0f %8.2f %8.2f %8.2f  (%.2f to %.2f) %6.2f%s\n", match.subject->function,
+               (int)block_points, points, 1e9 * duel.our_seconds / points, 1e9 * duel.their_seconds / points,
+               duel.speedup[1], duel.speedup[0], duel.speedup[2], match.subject->must,
+               duel.disturbed ? "  disturbed" : "");
     for (int i = 0; i < field_count(&match); i++)
         omk_release(match.views[i]);
     return succeeded;
@@ -150,8 +151,9 @@ static bool time_subject(const struct subject *subject, omk_queue *queue, struct
     omk_kernel *kernel = omk_kernel_from_qfunction(path, subject->function, subject->inputs, subject->sizes,
                                                    subject->outputs, subject->sizes + subject->inputs, NULL);
     bool succeeded = true;
-    for (size_t i = 0; succeeded && i < COUNT(footprints); i++)
-        succeeded = play((struct match){subject, queue, kernel, .loop = baseline->loop}, footprints[i]);
+    for (size_t i = 0; succeeded && i < COUNT(block_sizes) * COUNT(footprints); i++)
+        succeeded = play((struct match){subject, queue, kernel, .loop = baseline->loop},
+                         block_sizes[i / COUNT(footprints)], footprints[i % COUNT(footprints)]);
     omk_release(kernel);
     return succeeded;
 }
@@ -171,8 +173,8 @@ int main(int argc, char **argv)
     const char *spec = argc > 2 ? argv[2] : "serial";
     omk_device *device = omk_open(spec);
     struct toolchain *toolchain = toolchain_new(spec);
-    printf("%-15s %9s %8s %8s %8s  %-14s %6s\n", "QFunction", "points", "our ns", "their ns", "speedup",
-           "quartiles", "target");
+    printf("%-15s %6s %9s %8s %8s %8s  %-14s %6s\n", "QFunction", "block", "points", "our ns", "their ns",
+           "speedup", "quartiles", "target");
     bool succeeded = toolchain != NULL;
     for (size_t i = 0; succeeded && i < COUNT(subjects); i++)
         succeeded = time_subject(&subjects[i], omk_default_queue(device), toolchain, argv[1]);

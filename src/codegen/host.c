@@ -129,13 +129,16 @@ static void print_lanes_function(struct printer *printer)
 static struct code lane_pointer(const struct printer *printer, int operand, int64_t component,
                                 enum passage passage)
 {
-    const struct code in_stage = code_of("stage%d + %" PRId64, operand, component * printer->variant->block);
+    const struct code in_stage = code_of("stage%d + %" PRId64, operand, component * stage_pitch(printer));
     const struct code in_array =
         code_of("at%d + %s", operand, code_component(printer, operand, component).text);
     if (form_of(printer, operand)->kind == OPERAND_TOTAL)
         return code_of("&%s", code_accumulator(printer, operand, component, "first").text);
     if (is_staged(printer, operand))
         return in_stage;
+    if (passage == PASSAGE_SHORT && may_crowd(printer, operand))
+        return code_of("w->crowded%s ? %s : %s", may_stream(printer, operand) ? " | w->streaming" : "",
+                       in_stage.text, in_array.text);
     if (!may_stream(printer, operand) || passage == PASSAGE_CACHED)
         return in_array;
     return passage == PASSAGE_STREAMED ? in_stage
@@ -193,7 +196,9 @@ static void print_before_lanes(struct printer *printer, int operand, enum passag
     }
     print_line(printer, "%s *const at%d = a%d + (%s);", code_element_type(printer, operand).text, operand,
                operand, code_address(printer, operand, "first").text);
-    if (read && lanes != LANES_SAME && passage != PASSAGE_CACHED)
+    if (read && passage == PASSAGE_SHORT && may_crowd(printer, operand))
+        print_plane_copies(printer, operand, "w->crowded", true);
+    else if (read && lanes != LANES_SAME && passage != PASSAGE_CACHED)
         print_prefetch(printer, operand);
     if (read && is_staged(printer, operand))
         print_line(printer, "%s(stage%d, at%d, %" PRId64 ", count);",
@@ -215,10 +220,12 @@ static void print_after_lanes(struct printer *printer, int operand, enum passage
                    is_short  ? ""
                    : streams ? ", 1"
                              : ", 0");
+    else if (is_short && may_crowd(printer, operand))
+        print_plane_copies(printer, operand, streams ? "w->crowded && !w->streaming" : "w->crowded", false);
     for (int64_t c = 0; lanes == LANES_ADJACENT && streams && c < components; c++)
         print_line(printer, "%s(at%d + %s, stage%d + %" PRId64 ", count * sizeof *at%d);",
                    is_short ? "if (w->streaming) omk_stream_any" : "omk_stream", operand,
-                   code_component(printer, operand, c).text, operand, c * printer->variant->block, operand);
+                   code_component(printer, operand, c).text, operand, c * stage_pitch(printer), operand);
 }
 
 static void print_passage(struct printer *printer, enum passage passage)
@@ -254,35 +261,43 @@ static void print_whole_blocks(struct printer *printer, enum passage passage)
     print_line(printer, "}");
 }
 
-/* Takes the next run of whole blocks, or else one block that is cut short. */
+/* Takes the next run of whole blocks, or else one block that is cut short. Joined blocks count as one such.
+ */
 static void print_blocks(struct printer *printer)
 {
     const int last = printer->variant->rank - 1;
     print_line(printer, "const omk_i64 from = i%d, start = %s;", last, code_affine(printer, "start").text);
+    print_line(printer, "const omk_i64 joined = %s;", code_joined_blocks(printer).text);
     print_line(printer,
-               "const omk_i64 run = omk_whole_blocks(start, w->start_by%d, w->length, row_end - from)%s;",
+               "const omk_i64 run = joined ? 0 : omk_whole_blocks(start, w->start_by%d, w->length, row_end - "
+               "from)%s;",
                last, printer->variant->block > LONG_BLOCK ? code_of(" & -%d", PLACES).text : "");
+    print_line(printer, "const omk_i64 taken = run > 0 ? run : joined > 1 ? joined : 1;");
     print_line(printer, "if (run == 0) {");
     print_line(printer, "const omk_i64 lanes = OMK_BLOCK, first = start < 0 ? -start : 0;");
-    print_line(printer,
-               "const omk_i64 count = start < w->length ? omk_least(w->length - start, lanes) - first : 0;");
+    print_line(printer, "const omk_i64 count = start < w->length ? omk_least(w->length - start, taken * "
+                        "lanes) - first : 0;");
     print_passage(printer, PASSAGE_SHORT);
     if (!printer->variant->never_streams) {
         print_line(printer, "} else if (w->streaming) {");
         print_whole_blocks(printer, PASSAGE_STREAMED);
     }
-    print_line(printer, "} else {");
-    print_whole_blocks(printer, PASSAGE_CACHED);
+    if (!printer->variant->joins_blocks) {
+        print_line(printer, "} else {");
+        print_whole_blocks(printer, PASSAGE_CACHED);
+    }
     print_line(printer, "}");
-    print_line(printer, "i%d += run > 0 ? run : 1;", last);
+    print_line(printer, "i%d += taken;", last);
 }
 
 static void print_stages(struct printer *printer)
 {
     for (int i = 0; i < printer->count; i++)
-        if (owns_elements(printer, i) && (is_staged(printer, i) || may_stream(printer, i)))
-            print_line(printer, "_Alignas(64) %s stage%d[%" PRId64 " * OMK_BLOCK];",
-                       type_table[form_of(printer, i)->type].code_name, i, printer->parameters[i].components);
+        if (owns_elements(printer, i) &&
+            (is_staged(printer, i) || may_stream(printer, i) || may_crowd(printer, i)))
+            print_line(printer, "_Alignas(64) %s stage%d[%" PRId64 "];",
+                       type_table[form_of(printer, i)->type].code_name, i,
+                       printer->parameters[i].components * stage_pitch(printer));
 }
 
 /* ---- The loop over items ---- */

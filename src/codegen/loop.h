@@ -97,10 +97,12 @@ struct operand {
 struct variant {
     uint16_t block;
     uint8_t rank, folded_rank;
-    bool lanes_fold; /* the lane axis is folded over */
-    bool aliased;    /* a writable whole array overlaps another argument */
-    bool in_order;   /* the launch has one item, which stands for all of the loop's */
-    bool narrow;     /* 32 bits are enough for its indices */
+    bool lanes_fold;   /* the lane axis is folded over */
+    bool aliased;      /* a writable whole array overlaps another argument */
+    bool in_order;     /* the launch has one item, which stands for all of the loop's */
+    bool narrow;       /* 32 bits are enough for its indices */
+    bool joins_blocks; /* its arrays are planes, so blocks that follow each other can be one long one */
+    bool may_crowd;    /* it has so many planes that they go through stages when the loop is crowded */
     bool numbers_points;
     bool keeps_order;   /* it is a scatter with duplicates, whose points one thread takes in C order */
     bool prefetches;    /* its arrays have a word that says how far ahead */
@@ -129,7 +131,9 @@ struct loop {
     struct affine lane;        /* a point's index on the lane axis; only 0 to length - 1 are points */
     int64_t length;
     bool streaming; /* the data is too large for the caches */
-    bool is_tiled;  /* a graph runs it in short pieces, and does the fence after streaming stores */
+    bool crowded; /* many planes lie a multiple of a page apart, or nearly, and so share a few sets of a cache
+                   */
+    bool is_tiled; /* a graph runs it in short pieces, and does the fence after streaming stores */
     struct folding folding;
     int64_t range[MAX_GROUP_RANK]; /* of a work-group kernel, whose nest counts groups */
     struct affine number;          /* a point's place in C order, if the variant numbers them */

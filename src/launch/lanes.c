@@ -243,6 +243,38 @@ static void arrange_panels(struct call *call, struct axes *axes)
     }
 }
 
+/* Each plane has a pointer of its own, and to set them all up for each block costs a tenth of the time. */
+static bool can_join_blocks(const struct call *call, const struct axis *lanes)
+{
+    bool has_planes = false;
+    for (int i = 0; i < call->count; i++) {
+        const struct form *form = &call->loop.variant.forms[i];
+        if (is_addressed(call, i) && (form->lanes > LANES_ADJACENT || form->mapping || lanes->steps[i] != 0))
+            return false;
+        has_planes |= uses_elements(call, i) && form->components == COMPONENTS_STRIDED;
+    }
+    return has_planes && call->target->dialect == DIALECT_HOST && !call->has_totals && !call->loop.matrix;
+}
+
+/* Such planes evict each other's lines before those are used up, which triples the time of a large point. */
+static void plan_for_crowding(struct call *call)
+{
+    enum { FEW_PLANES = 24, MOST_PLANES = 128, CROWDING_STRIDE = 1024 };
+    struct loop *loop = &call->loop;
+    int64_t crowd = 0;
+    for (int i = 0; i < call->count; i++) {
+        const int rank = call->parameters[i].public.rank;
+        if (uses_elements(call, i) && rank > 0 && loop->variant.forms[i].components == COMPONENTS_STRIDED &&
+            loop->operands[i].component_strides[rank - 1] * array_element_size(call->bindings[i].array) %
+                    CROWDING_STRIDE ==
+                0)
+            crowd += call->parameters[i].components;
+    }
+    loop->variant.may_crowd = loop->variant.joins_blocks && loop_components(loop) > FEW_PLANES &&
+                              loop_components(loop) <= MOST_PLANES;
+    loop->crowded = loop->variant.may_crowd && crowd > FEW_PLANES;
+}
+
 void split_into_blocks(struct call *call, struct axes *axes)
 {
     struct loop *loop = &call->loop;
@@ -262,6 +294,8 @@ void split_into_blocks(struct call *call, struct axes *axes)
     for (int i = 0; i < call->count; i++)
         if (is_addressed(call, i))
             assign_lanes(call, i, &axis, phase);
+    loop->variant.joins_blocks = leader < 0 && can_join_blocks(call, &axis);
+    plan_for_crowding(call);
     loop->variant.lanes_fold = axis.is_folded;
     loop->length = axis.extent;
     loop->lane.offset = -phase;

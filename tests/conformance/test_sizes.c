@@ -170,3 +170,26 @@ TEST(a_launch_that_is_large_enough_for_threads_visits_each_point_once)
         assert_each(y, i, i % 2 * (1000000 * (i / 106 / 41) + 1000 * (i / 106 % 41) + i / 2 % 53 + 1));
     }
 }
+
+/* A pitch of 512 doubles puts the same place of every plane into one set of a cache. */
+TEST(many_planes_are_right_whatever_their_pitch)
+{
+    omk_kernel *kernel =
+        kernel_of("void f(const double x[3][4], double y[7], OMK_OUT double z[9], double s) {"
+                  "    for (int j = 0; j < 7; j++) y[j] += x[j % 3][j % 4];"
+                  "    for (int j = 0; j < 9; j++) z[j] = s * x[j / 4][j % 4]; }");
+    static const int64_t pitches[] = {512, 500};
+    for (int p = 0; p < COUNT_OF(pitches); p++) {
+        const int64_t pitch = pitches[p], first = 3, end = 470;
+        omk_array *x = counting(OMK_SHAPE(3, 4, pitch), NULL), *y = counting(OMK_SHAPE(7, pitch), NULL);
+        omk_array *z = zeros(OMK_SHAPE(9, pitch), NULL);
+        LAUNCH(kernel, slice(keep(omk_permute(x, OMK_AXES(2, 0, 1))), 0, first, end, 1),
+               slice(keep(omk_permute(y, OMK_AXES(1, 0))), 0, first, end, 1),
+               slice(keep(omk_permute(z, OMK_AXES(1, 0))), 0, first, end, 1), VECTOR(OMK_F64, 2));
+        assert_each(y, i,
+                    i % pitch < first || i % pitch >= end
+                        ? i
+                        : i + (i / pitch % 3 * 4 + i / pitch % 4) * pitch + i % pitch);
+        assert_each(z, i, i % pitch < first || i % pitch >= end ? 0 : 2 * i);
+    }
+}

@@ -41,6 +41,20 @@ OMK_INLINE void omk_prefetch(const void *at, omk_i64 ahead, omk_i64 size)
         __builtin_prefetch((const void *)((uintptr_t)at + ahead + done));
 }
 
+/* The next piece of that size, to the second cache only, since the first has no room for it in its set. */
+OMK_INLINE void omk_prefetch_next(const void *at, omk_i64 size)
+{
+    OMK_UNROLLED for (omk_i64 done = 0; done < size; done += OMK_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)at + size + done), 0, 2);
+}
+
+/* The empty asm hides the size's bounds, which would make gcc choose a slow string instruction. */
+OMK_INLINE void omk_copy_plane(void *to, const void *from, omk_i64 size)
+{
+    __asm__("" : "+r"(size));
+    __builtin_memcpy(to, from, size);
+}
+
 /* A store that does not read its cache line first. `to` is aligned. */
 OMK_INLINE void omk_stream_vector(void *to, const void *from)
 {
