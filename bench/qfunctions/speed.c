@@ -58,7 +58,8 @@ static int field_count(const struct match *match) { return match->subject->input
 static bool run_ours(void *state, int64_t repeats)
 {
     const struct match *match = state;
-    omk_arg args[1 + MAX_OPERANDS] = {omk_bytes(match->subject->context, sizeof air)};
+    omk_arg args[1 + MAX_OPERANDS] = {
+        omk_bytes(match->subject->context, match->subject->context ? sizeof air : 0)};
     for (int i = 0; i < field_count(match); i++)
         args[1 + i] = omk_arg_array(match->views[i]);
     while (repeats-- > 0)

@@ -19,7 +19,7 @@ static omk_status keep_argument(struct node *node, omk_arg arg)
                                            : NULL;
     if (is_owned && !own)
         return arg.kind == ARGUMENT_ARRAY ? error_draft_status() : out_of_memory();
-    if (owns_bytes(&arg))
+    if (owns_bytes(&arg) && arg.payload[1] > 0)
         memcpy(own, argument_pointer(&arg), arg.payload[1]);
     arg.payload[0] = is_owned ? (uintptr_t)own : arg.payload[0];
     node->has_variables |= (arg.flags & ARGUMENT_IS_VARIABLE) != 0;

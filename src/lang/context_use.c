@@ -30,8 +30,7 @@ struct follower {
     struct {
         struct access *items;
         size_t count;
-    } writes;
-    struct dictionary reads; /* by place */
+    } writes, reads;
 };
 
 /* An object of that type in the context, or a pointer to one. */
@@ -95,7 +94,8 @@ static void end_as_object(struct follower *follower, const struct operand *opera
                      (struct access){operand->place, operand->first});
     }
     if (!token_is(after, "="))
-        dictionary_set(follower->parser->arena, &follower->reads, &operand->place, follower);
+        arena_append(follower->parser->arena, &follower->reads,
+                     (struct access){operand->place, operand->first});
 }
 
 /* The operand is a whole initializer, argument or statement. */
@@ -106,6 +106,10 @@ static void end_as_pointer(struct follower *follower, const struct operand *oper
     struct declarator receiver;
     const struct symbol *helper =
         is_argument ? find_receiver(follower->parser, operand->first, &receiver) : NULL;
+    const bool is_statement =
+        token_is(before, ";") || (token_is_one_of(before, "{ }") && token_is(operand->last + 1, ";"));
+    if (is_statement)
+        return;
     if (helper)
         add_alias(follower, operand, &receiver, helper->body);
     else if (token_is(before, "=") && token_is(open, "{") &&
@@ -232,7 +236,7 @@ static bool step_from_pointer(struct follower *follower, struct operand *operand
     if (token_is_one_of(after, assignments))
         return false;
     if (is_tested(operand)) {
-        follower->use.is_tested = true;
+        follower->use.is_tested |= token_is(&operand->place, unknown_place);
         return false;
     }
     if (token_is(before, "&") && operand->first == operand->last)
@@ -283,16 +287,27 @@ static void follow_alias(struct follower *follower, const struct source *source,
         lose_track(follower, &(struct operand){.first = alias.name, .type = alias.target});
 }
 
+static bool is_member(const struct token *place)
+{
+    return place->kind == TOKEN_WORD && !token_is(place, unknown_place);
+}
+
+/* Two members, or two subscripts, differ by their names. Any other two may be one. */
+static bool may_be_same(const struct token *a, const struct token *b)
+{
+    const bool are_alike =
+        (is_member(a) && is_member(b)) || (a->kind == TOKEN_NUMBER && b->kind == TOKEN_NUMBER);
+    return !are_alike || token_equals(a, b);
+}
+
 static void find_update(struct follower *follower)
 {
-    const struct token anywhere = token_word(unknown_place);
-    for (size_t i = 0; i < follower->writes.count && !follower->use.update.file; i++) {
-        const struct access *write = &follower->writes.items[i];
-        const bool is_named = write->place.kind == TOKEN_WORD && !token_equals(&write->place, &anywhere);
-        if (dictionary_find(&follower->reads, &write->place) ||
-            (!is_named && dictionary_find(&follower->reads, &anywhere)))
-            follower->use.update = location_at(write->where);
-    }
+    for (size_t w = 0; w < follower->writes.count; w++)
+        for (size_t r = 0; r < follower->reads.count; r++)
+            if (may_be_same(&follower->writes.items[w].place, &follower->reads.items[r].place)) {
+                follower->use.update = location_at(follower->writes.items[w].where);
+                return;
+            }
 }
 
 static void describe_type(struct follower *follower, const struct token *where)

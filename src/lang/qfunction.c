@@ -33,10 +33,11 @@ static bool can_fail(struct job *job, const struct symbol *function, int depth)
         if (!token_equals(token, &keyword))
             continue;
         const struct symbol *callee = returned_call(job, token);
+        const struct token *end = end_of_item(token);
         struct constant value;
         job->parser.at = token + 1;
         if (callee ? depth == MAX_HELPER_DEPTH || can_fail(job, callee, depth + 1)
-                   : parse_integer_up_to(&job->parser, end_of_item(token), &value) || value.bits != 0)
+                   : !token_is(end, ";") || parse_integer_up_to(&job->parser, end, &value) || value.bits != 0)
             return true;
     }
     return compiler_may_see(job->source, body, &keyword);
@@ -74,6 +75,8 @@ static void count_fields(struct job *job, const struct symbol *function, const s
     for (const struct token *token = body; token < body + body->span && !token_is_one_of(token, "if switch");
          token++) {
         is_in_choice = token_is_one_of(token, "? && ||") || (is_in_choice && !token_is(token, ";"));
+        if (is_mention(token, list) && starts_type(&job->parser, token - 1))
+            return; /* a local hides it */
         if (!is_in_choice && is_mention(token, list))
             count_field_at(job, token, side, depth);
     }
@@ -100,10 +103,28 @@ static void read_parameters(struct job *job, const struct symbol *function, stru
                 job->name);
 }
 
+/* The search for what encloses a token relies on this. Brackets are paired by kind, so they may cross. */
+static void check_brackets(struct arena *arena, const struct token *tokens)
+{
+    struct {
+        const struct token **items;
+        size_t count;
+    } closers = {0};
+    for (const struct token *token = tokens; token->kind != TOKEN_END; token++) {
+        if (token->span > 0)
+            arena_append(arena, &closers, token + token->span);
+        else if (closers.count > 0 && token == closers.items[closers.count - 1])
+            closers.count--;
+        else if (token_is_one_of(token, "( [ { ) ] }"))
+            fail_at(arena, token, "this %.*s has no partner", TOKEN_TEXT(token));
+    }
+}
+
 static void read_facts(void *context)
 {
     struct job *job = context;
     struct arena *arena = job->parser.arena;
+    check_brackets(arena, job->source->preprocessed.tokens.items);
     job->parser.scope = parse_file_scope(arena, job->source->preprocessed.tokens.items, job->real);
     const struct symbol *function = find_function(arena, job->source, job->parser.scope, job->name);
     struct declarator parameters[PARAMETER_COUNT];

@@ -332,12 +332,14 @@ static omk_status form_of_bytes(const struct qfunction *self, omk_type real, con
 {
     const struct context_use *use = &self->facts[real == OMK_F32].context;
     const size_t size = arg->payload[1];
-    if (!use->is_used || (use->is_tested && !argument_pointer(arg) && size == 0)) {
+    if (!argument_pointer(arg) && size > 0)
+        return context_failure("needs %zu bytes, got NULL", size);
+    if (!use->is_used || (use->is_tested && size == 0)) {
         *context = (struct context_form){.kind = CONTEXT_IGNORED};
         return OMK_OK;
     }
-    if (!argument_pointer(arg))
-        return context_failure("is the context, which is missing: got NULL");
+    if (size == 0)
+        return context_failure("is the context, which is missing: got 0 bytes");
     if (size > MAX_STRUCT_SIZE)
         return context_failure("has %zu bytes, and omk_bytes may have %d; give it as an array", size,
                                MAX_STRUCT_SIZE);

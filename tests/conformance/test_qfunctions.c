@@ -168,6 +168,18 @@ TEST(qfunction_context_that_carries_the_time_stops_compiling)
     assert_in_range(variant_count() - variants, runs_specialised_code(), 4);
 }
 
+TEST(qfunction_that_tests_its_context_may_have_none)
+{
+    omk_kernel *kernel = scalar_kernel("", "*out[0] = ctx ? *(CeedInt *)ctx : *in[0]; return 0;");
+    omk_array *y = VECTOR(OMK_F64, 0);
+    assert_ok(omk_graph_begin(queue));
+    LAUNCH(kernel, omk_bytes(NULL, 0), 3, y);
+    assert_ok(omk_graph_run(queue, keep(omk_graph_end(queue, NULL))));
+    assert_holds(y, 3);
+    LAUNCH(kernel, omk_bytes(&(int32_t){7}, sizeof(int32_t)), 3, y);
+    assert_holds(y, 7);
+}
+
 TEST(qfunction_context_may_have_a_table_after_its_fixed_part)
 {
     enum { COUNT = 40 };
@@ -333,7 +345,7 @@ TEST(qfunction_refuses_a_missing_context_and_sizes_that_do_not_match)
     omk_array *one = zeros(OMK_SHAPE(9, 1), NULL), *two = zeros(OMK_SHAPE(9, 2), NULL);
     assert_fails(TRY_LAUNCH(kernel, one, two, one, two), OMK_INVALID, "heat: its context is missing");
     assert_fails(TRY_LAUNCH(kernel, omk_bytes(NULL, 0), one, two, one, two), OMK_INVALID,
-                 "missing: got NULL");
+                 "missing: got 0 bytes");
     assert_fails(TRY_LAUNCH(kernel, 1.5, one, two, one, two), OMK_INVALID, "needs omk_bytes or an array");
     assert_fails(TRY_LAUNCH(kernel, omk_bytes(&copper, 8), one, two, one, two), OMK_INVALID,
                  formatted("at least %zu bytes, got 8", sizeof copper));
