@@ -139,9 +139,10 @@ static int choose_block(const struct call *call, const struct axes *axes, const 
         staged += kind >= LANES_PACKED ? own : 0;
         has_far_lines |=
             kind == LANES_STRIDED && has_lines(&call->loop.variant.forms[i], &call->parameters[i]);
-        wants_short |= call->loop.variant.forms[i].kind == OPERAND_WHOLE ||
-                       (kind >= LANES_STRIDED && call->loop.variant.forms[i].mapping) ||
-                       (kind == LANES_PACKED && own > MAX_INTERLEAVED_COMPONENTS);
+        wants_short |=
+            (call->loop.variant.forms[i].kind == OPERAND_WHOLE && !is_failure_flag(&call->parameters[i])) ||
+            (kind >= LANES_STRIDED && call->loop.variant.forms[i].mapping) ||
+            (kind == LANES_PACKED && own > MAX_INTERLEAVED_COMPONENTS);
     }
     if (target->dialect == DIALECT_CHECK || call->loop.variant.aliased || call->loop.variant.keeps_order ||
         components > MAX_UNROLLED_COMPONENTS || staged > MAX_STAGED_COMPONENTS)
