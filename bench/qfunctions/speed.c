@@ -115,7 +115,7 @@ static bool play(struct match match, int64_t block_points, int64_t footprint)
     int64_t block_bytes = 0;
     for (int i = 0; i < field_count(&match); i++)
         block_bytes += match.subject->sizes[i] * block_points * (int64_t)sizeof(double);
-    match.blocks = (footprint + block_bytes - 1) / block_bytes;
+    match.blocks = (int64_t)ceil((double)footprint / (double)block_bytes);
     match.call = (struct call){.bytes = match.subject->context, .size = block_points};
     for (int i = 0; i < field_count(&match); i++)
         make_field(&match, i);

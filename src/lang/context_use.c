@@ -332,7 +332,8 @@ struct context_use follow_context(struct parser *parser, const struct source *so
                                   const struct symbol *function, const struct declarator *parameter)
 {
     struct follower follower = {.parser = parser, .use.element = OMK_U8};
-    add_alias(&follower, &(struct operand){.type = parameter->type->target}, parameter, function->body);
+    add_alias(&follower, &(struct operand){.first = function->name, .type = parameter->type->target},
+              parameter, function->body);
     for (size_t i = 0; i < follower.aliases.count; i++)
         follow_alias(&follower, source, follower.aliases.items[i]);
     find_update(&follower);

@@ -87,19 +87,22 @@ static void describe_call(const struct call *call, struct text *text)
     static const char *const modes[] = {
         [MATH_DEFAULT] = "default", [MATH_EXACT] = "exact", [MATH_FAST] = "fast"};
     const struct signature *signature = call->loop.signature;
-    int width = 0;
-    for (int i = 0; i < call->count; i++)
+    int flags = 0, width = 0;
+    while (flags < call->count && is_failure_flag(&call->parameters[flags]))
+        flags++;
+    for (int i = flags; i < call->count; i++)
         width = (int)larger(width, (int64_t)strlen(call->parameters[i].public.declaration));
     text_printf(text, "signature: %s, at %s:%d\n", signature->function, signature->file, signature->line);
-    for (int i = 0; i < call->count; i++)
+    for (int i = flags; i < call->count; i++)
         describe_parameter(&call->parameters[i], width, text);
+    text_add(text, flags > 0 ? "  a point can fail\n" : "");
 
     text_printf(text, "variant: %s, math=%s", call->target->name, modes[call->kernel->math]);
     if (call_group(call)->rank == 0)
         text_printf(text, ", blocks of %d point%s", call->loop.variant.block,
                     call->loop.variant.block == 1 ? "" : "s");
     text_add(text, "\n");
-    for (int i = 0; i < call->count; i++)
+    for (int i = flags; i < call->count; i++)
         describe_operand(call, i, text);
     if (call_group(call)->rank > 0)
         describe_group(call, text);

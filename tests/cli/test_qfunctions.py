@@ -30,7 +30,17 @@ def test_run_gives_back_a_context_of_numbers_that_is_written(tmp_path):
     words = scalar_function(
         tmp_path, "CeedInt *n = (CeedInt *)ctx; n[0] = 42; *out[0] = n[1] * *in[0]; return 0;"
     )
-    assert printed("run", *words, "ctx={0, 3}", "in0=2").split() == "ctx = [42, 3] out0 = [6]".split()
+    assert printed("run", *words, "ctx={0, 3}", "in0=2") == "ctx = [42, 3]\nout0 = [6]\n"
+
+
+def test_a_header_with_a_bom_and_crlf_reads_like_any(tmp_path):
+    text = f'#include "ceed.h"\nCEED_QFUNCTION(\nf)\\\n{HEAD}\n{{ *out[0] = 2 * *in[0]; return 0; }}'
+    (tmp_path / "my f.h").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert printed("run", "my f.h:f", "--inputs", "1", "--outputs", "1", "in0=2") == "out0 = [4]\n"
+
+
+def test_a_function_without_its_sizes_gets_the_advice():
+    refused("run", DIFFUSION[0], saying=["diffusion.h:", "--inputs and --outputs"])
 
 
 def test_run_reports_the_code_and_saves_nothing(tmp_path):

@@ -29,7 +29,7 @@ ALSO_AS_TEXT(heat_text,
     CEED_QFUNCTION(heat)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
         const CeedScalar *u = in[0], (*du)[CEED_Q_VLA] = (const CeedScalar(*)[CEED_Q_VLA])in[1];
         CeedScalar *v = out[0], (*dv)[CEED_Q_VLA] = (CeedScalar(*)[CEED_Q_VLA])out[1];
-        const Material material = (Material)ctx;
+        Material material = (Material)ctx;
         CeedPragmaSIMD for (CeedInt i = 0; i < Q; i++) {
             const CeedScalar gradient[2] = {du[0][i], du[1][i]};
             const Response response = respond(material, u[i], gradient);
@@ -79,10 +79,10 @@ struct heat_case {
 
 static struct heat_case heat_case(const struct Material_ *material)
 {
-    const double *u = random_values(POINTS, 1, 2), *du = random_values(2 * POINTS, -1, 1);
+    const double *u = random_values(POINTS, 1, 2), *du = random_values(2L * POINTS, -1, 1);
     struct heat_case self = {transposed(array_of(OMK_F64, OMK_SHAPE(1, POINTS), NULL, u)),
                              transposed(array_of(OMK_F64, OMK_SHAPE(2, POINTS), NULL, du)),
-                             zeroed(POINTS, sizeof(double)), zeroed(2 * POINTS, sizeof(double))};
+                             zeroed(POINTS, sizeof(double)), zeroed(2L * POINTS, sizeof(double))};
     heat((void *)material, POINTS, (const double *[]){u, du}, (double *[]){self.v, self.dv});
     return self;
 }

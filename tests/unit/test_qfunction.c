@@ -64,7 +64,7 @@ static void the_context_is_followed_to_its_reads_and_writes(void **state)
         {UPDATED, "Outer o = ctx; double *p = &o->x; *p = o->x + 1;"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct qfunction_facts facts;
+        struct qfunction_facts facts = {0};
         assert_int_equal(read_body(cases[i].body, &facts), OMK_OK);
         const struct context_use *found = &facts.context;
         const enum use use = found->update.line  ? UPDATED
@@ -87,7 +87,7 @@ static void only_a_constant_zero_cannot_fail(void **state)
                                          "return f(ctx, Q, in, out);",
                                          "return 0, 1;",
                                          "\n#ifdef __HIP__\nreturn 1;\n#endif\nreturn 0;"};
-    struct qfunction_facts facts;
+    struct qfunction_facts facts = {0};
     for (size_t i = 0; i < COUNT_OF(sure); i++)
         assert_true(read_body(sure[i], &facts) == OMK_OK && !facts.can_fail);
     for (size_t i = 0; i < COUNT_OF(unsure); i++)
@@ -97,7 +97,7 @@ static void only_a_constant_zero_cannot_fail(void **state)
 static void only_fields_that_are_surely_taken_count(void **state)
 {
     (void)state;
-    struct qfunction_facts facts;
+    struct qfunction_facts facts = {0};
     assert_int_equal(read_body("double *a = out[1], *b = Q ? out[4] : 0; a[0] = in[2][0]; { double in[9]; }"
                                "if (Q) a = out[7];",
                                &facts),
@@ -114,7 +114,7 @@ static void a_body_with_any_character_missing_is_read_or_refused(void **state)
         "Outer o=(Outer)ctx;double*p=Q?&(*o).x+in[0][0]:0;if(p){poke(o->inner.a);*p++=1;}";
     for (size_t at = 0; at < strlen(whole); at++) {
         char body[2 * sizeof whole];
-        struct qfunction_facts facts;
+        struct qfunction_facts facts = {0};
         snprintf(body, sizeof body, "%.*s%s", (int)at, whole, whole + at + 1);
         assert_int_equal(read_body(body, &facts), strchr("()[]{}", whole[at]) ? OMK_COMPILE : OMK_OK);
     }
