@@ -49,9 +49,9 @@ static const char *const processor_flags[] = {
 static const struct family {
     const char *flags, *report_flags;
     const char *check_flags; /* for DIALECT_CHECK: a call before each access, exactly as the source has it */
-    /* For a loop over lanes. A large point's body outruns the processor's own reordering, so the compiler
+    /* A large point's body outruns the processor's own reordering, so the compiler
      * must interleave its chains of arithmetic, which gcc does not do on x86 unless it is asked. */
-    const char *lane_flags;
+    const char *large_point_flags;
     const char *tuning[12];
 } gcc =
     {
@@ -99,7 +99,7 @@ static void list_own_flags(struct text *list)
 {
     const char *const *lists[] = {processor_flags, gcc.tuning, clang.tuning};
     text_printf(list, "%s %s %s", common_flags, gcc.flags, clang.flags);
-    text_printf(list, " %s %s %s", gcc.check_flags, clang.check_flags, gcc.lane_flags);
+    text_printf(list, " %s %s %s", gcc.check_flags, clang.check_flags, gcc.large_point_flags);
     for (size_t i = 0; i < COUNT_OF(math_flags); i++)
         text_add_item(list, " ", math_flags[i]);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
@@ -277,8 +277,8 @@ static struct command build_command(const struct job *job, const char *source, c
     command_add_words(&command, compiler->family->flags);
     command_add_words(&command,
                       job->dialect == DIALECT_CHECK ? compiler->family->check_flags : compiler->tuning.data);
-    if (strstr(job->compilation->source, LOOP_FILE))
-        command_add_words(&command, compiler->family->lane_flags);
+    if (strstr(job->compilation->source, LARGE_POINT_MARK))
+        command_add_words(&command, compiler->family->large_point_flags);
     if (job->compilation->report)
         command_add_words(&command, compiler->family->report_flags);
     /* clang's vectoriser ignores simd declarations. It reads this attribute of a call, and picks from the
