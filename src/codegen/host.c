@@ -138,8 +138,8 @@ static struct code lane_pointer(const struct printer *printer, int operand, int6
         return code_of("&%s", code_accumulator(printer, operand, component, "first").text);
     if (is_staged(printer, operand))
         return in_stage;
-    if (passage == PASSAGE_SHORT && may_crowd(printer, operand))
-        return code_of("w->crowded%s ? %s : %s", may_stream(printer, operand) ? " | w->streaming" : "",
+    if (passage == PASSAGE_SHORT && may_collide(printer, operand))
+        return code_of("w->collides%s ? %s : %s", may_stream(printer, operand) ? " | w->streaming" : "",
                        in_stage.text, in_array.text);
     if (!may_stream(printer, operand) || passage == PASSAGE_CACHED)
         return in_array;
@@ -198,8 +198,8 @@ static void print_before_lanes(struct printer *printer, int operand, enum passag
     }
     print_line(printer, "%s *const at%d = a%d + (%s);", code_element_type(printer, operand).text, operand,
                operand, code_address(printer, operand, "first").text);
-    if (read && passage == PASSAGE_SHORT && may_crowd(printer, operand))
-        print_plane_copies(printer, operand, "w->crowded", true);
+    if (read && passage == PASSAGE_SHORT && may_collide(printer, operand))
+        print_plane_copies(printer, operand, "w->collides", true);
     else if (read && lanes != LANES_SAME && passage != PASSAGE_CACHED)
         print_prefetch(printer, operand);
     if (read && is_staged(printer, operand))
@@ -222,8 +222,8 @@ static void print_after_lanes(struct printer *printer, int operand, enum passage
                    is_short  ? ""
                    : streams ? ", 1"
                              : ", 0");
-    else if (is_short && may_crowd(printer, operand))
-        print_plane_copies(printer, operand, streams ? "w->crowded && !w->streaming" : "w->crowded", false);
+    else if (is_short && may_collide(printer, operand))
+        print_plane_copies(printer, operand, streams ? "w->collides && !w->streaming" : "w->collides", false);
     for (int64_t c = 0; lanes == LANES_ADJACENT && streams && c < components; c++)
         print_line(printer, "%s(at%d + %s, stage%d + %" PRId64 ", count * sizeof *at%d);",
                    is_short ? "if (w->streaming) omk_stream_any" : "omk_stream", operand,
@@ -296,7 +296,7 @@ static void print_stages(struct printer *printer)
 {
     for (int i = 0; i < printer->count; i++)
         if (owns_elements(printer, i) &&
-            (is_staged(printer, i) || may_stream(printer, i) || may_crowd(printer, i)))
+            (is_staged(printer, i) || may_stream(printer, i) || may_collide(printer, i)))
             print_line(printer, "_Alignas(64) %s stage%d[%" PRId64 "];",
                        type_table[form_of(printer, i)->type].code_name, i,
                        printer->parameters[i].components * stage_pitch(printer));

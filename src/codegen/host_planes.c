@@ -1,5 +1,5 @@
 /* Arrays with a plane for each component, as libCEED has them. A row of them is one long block. Where the
- * planes crowd the caches, a few lines of each are copied to a stage at a time. */
+ * planes collide in the caches, a few lines of each are copied to a stage at a time. */
 #include <inttypes.h>
 
 #include "codegen/printer.h"
@@ -11,8 +11,8 @@ struct code code_joined_blocks(const struct printer *printer)
     const struct code rest =
         code_of("(w->start_by%d == OMK_BLOCK ? row_end - from : 1)", printer->variant->rank - 1);
     struct code code = {""};
-    if (printer->variant->may_crowd)
-        code_add(&code, "w->crowded ? omk_least(%s, %" PRId64 " / OMK_BLOCK) : ", rest.text,
+    if (printer->variant->may_collide)
+        code_add(&code, "w->collides ? omk_least(%s, %" PRId64 " / OMK_BLOCK) : ", rest.text,
                  stage_pitch(printer));
     code_add(&code, "w->streaming ? 0 : %s", rest.text);
     return code;
@@ -20,12 +20,12 @@ struct code code_joined_blocks(const struct printer *printer)
 
 int64_t stage_pitch(const struct printer *printer)
 {
-    return printer->variant->may_crowd ? LONG_BLOCK : printer->variant->block;
+    return printer->variant->may_collide ? LONG_BLOCK : printer->variant->block;
 }
 
-bool may_crowd(const struct printer *printer, int operand)
+bool may_collide(const struct printer *printer, int operand)
 {
-    return printer->variant->may_crowd && form_of(printer, operand)->lanes == LANES_ADJACENT;
+    return printer->variant->may_collide && form_of(printer, operand)->lanes == LANES_ADJACENT;
 }
 
 void print_plane_copies(struct printer *printer, int operand, const char *condition, bool to_stage)

@@ -150,7 +150,7 @@ void print_scattered_row(struct printer *printer);
 struct code code_joined_blocks(const struct printer *printer);
 /* From one component to the next in a stage. */
 int64_t stage_pitch(const struct printer *printer);
-bool may_crowd(const struct printer *printer, int operand);
+bool may_collide(const struct printer *printer, int operand);
 /* Between the stage and `count` points from at<i> on, if the condition holds. */
 void print_plane_copies(struct printer *printer, int operand, const char *condition, bool to_stage);
 

@@ -133,8 +133,8 @@ void loop_words(const struct loop *loop, struct words *words)
     }
     if (loop->matrix && loop->variant.prefetches)
         put(words, loop->is_tiled, -1, "fetches", "", -1);
-    if (loop->variant.may_crowd)
-        put(words, loop->crowded, -1, "crowded", "", -1);
+    if (loop->variant.may_collide)
+        put(words, loop->collides, -1, "collides", "", -1);
     if (loop->variant.folded_rank > 0)
         put_folding(words, &loop->folding);
     if (loop->variant.numbers_points)

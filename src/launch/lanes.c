@@ -258,22 +258,22 @@ static bool can_join_blocks(const struct call *call, const struct axis *lanes)
 }
 
 /* Such planes evict each other's lines before those are used up, which triples the time of a large point. */
-static void plan_for_crowding(struct call *call)
+static void plan_for_collisions(struct call *call)
 {
-    enum { FEW_PLANES = 24, MOST_PLANES = 128, CROWDING_STRIDE = 1024 };
+    enum { FEW_PLANES = 24, MOST_PLANES = 128, COLLIDING_STRIDE = 1024 };
     struct loop *loop = &call->loop;
-    int64_t crowd = 0;
+    int64_t colliding = 0;
     for (int i = 0; i < call->count; i++) {
         const int rank = call->parameters[i].public.rank;
         if (uses_elements(call, i) && rank > 0 && loop->variant.forms[i].components == COMPONENTS_STRIDED &&
             loop->operands[i].component_strides[rank - 1] * array_element_size(call->bindings[i].array) %
-                    CROWDING_STRIDE ==
+                    COLLIDING_STRIDE ==
                 0)
-            crowd += call->parameters[i].components;
+            colliding += call->parameters[i].components;
     }
-    loop->variant.may_crowd = loop->variant.joins_blocks && loop_components(loop) > FEW_PLANES &&
-                              loop_components(loop) <= MOST_PLANES;
-    loop->crowded = loop->variant.may_crowd && crowd > FEW_PLANES;
+    loop->variant.may_collide = loop->variant.joins_blocks && loop_components(loop) > FEW_PLANES &&
+                                loop_components(loop) <= MOST_PLANES;
+    loop->collides = loop->variant.may_collide && colliding > FEW_PLANES;
 }
 
 void split_into_blocks(struct call *call, struct axes *axes)
@@ -296,7 +296,7 @@ void split_into_blocks(struct call *call, struct axes *axes)
         if (is_addressed(call, i))
             assign_lanes(call, i, &axis, phase);
     loop->variant.joins_blocks = leader < 0 && can_join_blocks(call, &axis);
-    plan_for_crowding(call);
+    plan_for_collisions(call);
     loop->variant.lanes_fold = axis.is_folded;
     loop->length = axis.extent;
     loop->lane.offset = -phase;
