@@ -1,7 +1,7 @@
-"""Measures bundles: their kernels against run-time compilation, the time to a first step, and opening a large one.
+"""Measures bundles: their kernels against run-time compilation, a first step, and opening a large one.
 
-Samples are interleaved, and a ratio is the median over the rounds. Bundles are made in the folder that is given, and
-are kept there for the next run, since that of many kernels takes minutes.
+Samples are interleaved, and a ratio is the median over the rounds. Bundles are made in the folder that is
+given, and are kept there for the next run, since that of many kernels takes minutes.
 """
 
 import argparse
@@ -58,7 +58,9 @@ def kernels(bench: Bench, options: argparse.Namespace) -> None:
 
 
 def solver_bundle(bench: Bench) -> dict[str, str]:
-    return NO_COMPILER | {"OMNIKERN_BUNDLE": bench.recorded("solver", "navier-stokes", *SOLVER, "--time", 1e-3)}
+    return NO_COMPILER | {
+        "OMNIKERN_BUNDLE": bench.recorded("solver", "navier-stokes", *SOLVER, "--time", 1e-3)
+    }
 
 
 def solver(bench: Bench, options: argparse.Namespace) -> None:
@@ -77,12 +79,17 @@ def start(bench: Bench, options: argparse.Namespace) -> None:
         with tempfile.TemporaryDirectory() as cache:
             environment = os.environ | {"OMNIKERN_CACHE_DIR": cache} | variables
             begin = time.perf_counter()
-            with subprocess.Popen(command, env=environment, cwd=bench.folder, stdout=subprocess.PIPE) as process:
+            with subprocess.Popen(
+                command, env=environment, cwd=bench.folder, stdout=subprocess.PIPE
+            ) as process:
                 ends = [time.perf_counter() for line in process.stdout or [] if b" step 1 " in line]
         return 1e3 * (ends[0] - begin)
 
     bundled = solver_bundle(bench)
-    print("the first step, cold over bundled:", median_ratio(first_step, lambda: first_step(**bundled), options.rounds))
+    print(
+        "the first step, cold over bundled:",
+        median_ratio(first_step, lambda: first_step(**bundled), options.rounds),
+    )
 
 
 def opening(bench: Bench, options: argparse.Namespace) -> None:
@@ -94,7 +101,11 @@ def opening(bench: Bench, options: argparse.Namespace) -> None:
     many = bench.bundle(f"{options.kernels}.omk", *(f"{path.name}:add" for path in paths))
     for path in paths:
         path.unlink()
-    print(f"{options.kernels} kernels over one:", bench.run("compare-bundles", "open", "k0.c", "add", one, many), end="")
+    print(
+        f"{options.kernels} kernels over one:",
+        bench.run("compare-bundles", "open", "k0.c", "add", one, many),
+        end="",
+    )
 
 
 def main() -> None:
@@ -106,7 +117,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--points", type=int, default=2048)
     parser.add_argument("--kernels", type=int, default=1000)
-    parser.add_argument("--distinct", type=int, default=1000, help="how many of them differ, and are compiled")
+    parser.add_argument(
+        "--distinct", type=int, default=1000, help="how many of them differ, and are compiled"
+    )
     parser.add_argument("--unrecorded-target", action="append", help="may repeat; cpu:native by default")
     options = parser.parse_args()
     bench = Bench(options.programs, options.folder)

@@ -44,7 +44,11 @@ def run_bare(*command, **environment):
     """With no compiler of any kind and an empty, read-only cache. What it loads is logged."""
     with tempfile.TemporaryDirectory() as cache:
         os.chmod(cache, 0o500)
-        environment |= {"OMNIKERN_NVRTC": "/absent", "OMNIKERN_HIPRTC": "/absent", "OMNIKERN_CACHE_DIR": cache}
+        environment |= {
+            "OMNIKERN_NVRTC": "/absent",
+            "OMNIKERN_HIPRTC": "/absent",
+            "OMNIKERN_CACHE_DIR": cache,
+        }
         if "OMNIKERN_HIP_DRIVER" in environment:
             # The simulated driver itself needs g++, the first time that it meets an image.
             run(*command, **environment, OMNIKERN_CC="/absent")

@@ -19,7 +19,9 @@ def test_a_program_is_one_file_and_follows_its_headers(prefix):
     header.write_text(header.read_text() + "/* a later thought */\n")
     assert "Compiling the kernels" in build_project(source, "my build", prefix)
     shutil.copy("my build/program", "second")
-    assert b"later thought" in Path("second").read_bytes() and b"later thought" not in Path("first").read_bytes()
+    assert (
+        b"later thought" in Path("second").read_bytes() and b"later thought" not in Path("first").read_bytes()
+    )
 
     shutil.rmtree(source)
     shutil.rmtree("my build")

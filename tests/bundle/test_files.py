@@ -24,7 +24,9 @@ def checked(line):
 def read_entries(data):
     """A reader that follows the documentation alone. Gives each name's label and content."""
     size, count = (int(word, 16) for word in data[18:HEADER].split()[:2])
-    assert data[:HEADER] == checked(b"omnikern bundle 1\n%016x %016x " % (len(data), count)) and size == len(data)
+    assert data[:HEADER] == checked(b"omnikern bundle 1\n%016x %016x " % (len(data), count)) and size == len(
+        data
+    )
     entries = {}
     for number in range(count):
         row = data[HEADER + number * ROW :][:ROW]
@@ -47,9 +49,15 @@ def write_entries(entries):
     for number, name in enumerate(sorted(entries, key=lambda name: digest(name, 32))):
         entry = b"".join(b" %d:%s" % (len(part), part) for part in (name, *entries[name])) + b"\n"
         offset = HEADER + len(entries) * ROW + len(body)
-        rows += checked(b"%016x %s %016x %016x %s " % (number, digest(name, 32), offset, len(entry), digest(entry, 32)))
+        rows += checked(
+            b"%016x %s %016x %016x %s " % (number, digest(name, 32), offset, len(entry), digest(entry, 32))
+        )
         body += entry
-    return checked(b"omnikern bundle 1\n%016x %016x " % (HEADER + len(rows) + len(body), len(entries))) + rows + body
+    return (
+        checked(b"omnikern bundle 1\n%016x %016x " % (HEADER + len(rows) + len(body), len(entries)))
+        + rows
+        + body
+    )
 
 
 def test_the_documented_layout_gives_the_same_bytes():
@@ -80,14 +88,20 @@ def with_huge_rows():
 BAD = {
     "empty": (b"", "is empty"),
     "short header": (KEPT[:30], "is truncated: it has 30 bytes"),
-    "half": (KEPT[: len(KEPT) // 2], f"is truncated: it has {len(KEPT) // 2} bytes, and its header says {len(KEPT)}"),
+    "half": (
+        KEPT[: len(KEPT) // 2],
+        f"is truncated: it has {len(KEPT) // 2} bytes, and its header says {len(KEPT)}",
+    ),
     "longer": (KEPT + b"\n", "is damaged"),
     "text": (b"#!/bin/sh\n" * 20, "is not a bundle"),
     "newer": (KEPT.replace(b"bundle 1", b"bundle 2", 1), "of format 2, and omnikern .* reads up to format 1"),
     "header": (flipped(40), "is damaged: its header"),
     "index": (flipped(HEADER + int(KEPT[35:51], 16) // 2 * ROW + 20), "is damaged: its index"),
     "source": (flipped(KEPT.index(b"is_soft ?")), "is damaged: an entry"),
-    "count": (checked(KEPT[:35] + b"f" * 16 + b" ") + KEPT[HEADER:], "cannot hold 18446744073709551615 entries"),
+    "count": (
+        checked(KEPT[:35] + b"f" * 16 + b" ") + KEPT[HEADER:],
+        "cannot hold 18446744073709551615 entries",
+    ),
     "sizes": (with_huge_rows(), "its index asks for 8608480567731124087"),
 }
 
@@ -118,7 +132,9 @@ def test_code_for_instructions_that_the_processor_lacks_is_never_loaded():
 
     rewrite(add_need)
     message = run_bare(*FORCE, OMNIKERN_BUNDLE="app.omk", status=1)
-    assert "app.omk has no code for this device: it holds cpu:native (this processor lacks avx4096)" in message
+    assert (
+        "app.omk has no code for this device: it holds cpu:native (this processor lacks avx4096)" in message
+    )
     assert "bundled" not in message
 
 
@@ -149,7 +165,9 @@ def test_a_variant_that_cannot_serve_gives_way_to_the_general_one(fault):
 )
 def test_a_failed_compile_leaves_the_earlier_file_whole(words, saying):
     Path("broken.c").write_text("double broken(double x)\n{\n    return y;\n}\n")
-    Path("unfinished.c").write_text("double helper(double);\ndouble unfinished(double x) { return helper(x); }\n")
+    Path("unfinished.c").write_text(
+        "double helper(double);\ndouble unfinished(double x) { return helper(x); }\n"
+    )
     Path("app.omk").write_bytes(KEPT)
     before = sorted(Path().iterdir())
     assert saying in run(OMNIKERN, "compile", *words, "--target", "cpu:native", "-o", "app.omk", status=1)
@@ -163,7 +181,8 @@ def test_a_source_is_not_replaced_by_its_bundle():
 
 
 @pytest.mark.parametrize(
-    "words", ["compile", "compile a.c:f -o a.omk", "compile --target cpu -o a.omk", "inspect", "inspect a --target b"]
+    "words",
+    ["compile", "compile a.c:f -o a.omk", "compile --target cpu -o a.omk", "inspect", "inspect a --target b"],
 )
 def test_wrong_usage(words):
     run(OMNIKERN, *words.split(), status=2)
@@ -175,7 +194,9 @@ def test_inspect_lists_the_contents_and_extracts_ptx():
     assert "others.h:scale (const double x[1], OMK_OUT double y[1])" in listing
     assert "target cuda:compute_80: PTX" in listing and "target cuda:sm_80: cubins" in listing
     assert re.search(r"general +others.h:scale", listing)
-    paths = run(OMNIKERN, "inspect", "app.omk", "--extract", "my code", "--target", "cuda:compute_80").splitlines()
+    paths = run(
+        OMNIKERN, "inspect", "app.omk", "--extract", "my code", "--target", "cuda:compute_80"
+    ).splitlines()
     assert sorted(paths) == sorted(map(str, Path("my code").glob("*.ptx"))) and len(paths) > 2
     for text in map(Path.read_text, map(Path, paths)):
         assert ".target sm_80" in text and ".entry omk_entry" in text and "\0" not in text

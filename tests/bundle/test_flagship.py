@@ -18,7 +18,9 @@ def programs(prefix, tmp_path_factory):
         shutil.copytree(PROJECT / folder, work / folder)
     settings = ("-DOMNIKERN_TARGETS=cpu:native;cuda:sm_80", "-DNAVIER_STOKES_RUN=--order 1 --size 4")
     build_project(work / "examples/bundled", work / "build", prefix, *settings, **simulated("cuda"))
-    copies = [shutil.copy(work / f"build/navier-stokes-{name}", elsewhere) for name in ("bundled", "to-record")]
+    copies = [
+        shutil.copy(work / f"build/navier-stokes-{name}", elsewhere) for name in ("bundled", "to-record")
+    ]
     shutil.rmtree(work)
     return copies
 

@@ -20,7 +20,6 @@ from machines import (
     traced,
 )
 
-
 FORCE = (OMNIKERN, "run", "springs.c:force", "material={4, 1}", "x={1, 3}")
 SCALE = (OMNIKERN, "run", "others.h:scale", "x={21}")
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="the levels are x86's")
@@ -108,7 +107,9 @@ def test_both_precisions_qfunctions_and_work_groups_go_in():
 
     assert "0.3333333333333333" in printed("others.h:third", "x=1")
     assert "0.33333334" in printed("others.h:third", "x=1", "--device", "cpu,precision=single")
-    assert "[4, 3, 2, 1]" in printed("others.h:reverse", "in={1, 2, 3, 4}", "out={0, 0, 0, 0}", "--points", "4")
+    assert "[4, 3, 2, 1]" in printed(
+        "others.h:reverse", "in={1, 2, 3, 4}", "out={0, 0, 0, 0}", "--points", "4"
+    )
     assert "[21]" in printed("mass.h:mass", "--inputs", "2", "--outputs", "1", "ctx={3}", "in0={2, 5}")
 
 
@@ -131,10 +132,14 @@ def test_an_expression_serves_numbers_and_arrays():
     assert re.search("^10$", run_bare(OMNIKERN, "eval", "x*x + 1", "x=3", OMNIKERN_BUNDLE="app.omk"), re.M)
 
 
-def test_an_unrecorded_bundle_runs_a_graph_a_multiply_and_a_sum():
-    compile_bundle("springs.c:force", "springs.c:push", "--recording", record_expression())
+@pytest.mark.parametrize(("device", "target"), [("cpu", "cpu:native"), ("cuda", "cuda:sm_80")])
+def test_an_unrecorded_bundle_runs_a_graph_a_multiply_and_a_sum(device, target):
+    driver = simulated("cuda") if device == "cuda" else {}
+    words = ("springs.c:force", "springs.c:push", "--recording", record_expression())
+    compile_bundle(*words, targets=[target], **driver)
     remove_sources()
-    assert {"general", "built-in"} <= set(loaded(run_bare(SPRINGS, "cpu", OMNIKERN_BUNDLE="app.omk")))
+    log = run_bare(SPRINGS, device, OMNIKERN_BUNDLE="app.omk", **driver)
+    assert {"general", "built-in"} <= set(loaded(log))
 
 
 def record_expression():

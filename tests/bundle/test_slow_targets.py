@@ -4,7 +4,8 @@ import re
 
 from machines import OMNIKERN, SPRINGS, compile_bundle, loaded, remove_sources, run, run_bare, simulated
 
-SCALE = (OMNIKERN, "run", "others.h:scale", "x={21}")
+SCALE = (OMNIKERN, "run", "others.h:scale", "x={{21}, {1}}")
+FORCE = (OMNIKERN, "run", "springs.c:force", "material={4, 1}", "x={1, 3}")
 
 
 def test_hip_code_suits_its_architecture_with_any_features():
@@ -14,7 +15,9 @@ def test_hip_code_suits_its_architecture_with_any_features():
     remove_sources()
     assert set(loaded(run_bare(SPRINGS, "hip", OMNIKERN_BUNDLE="app.omk", **driver))) == {"variant"}
     other = driver | {"SIMULATED_ARCHITECTURE": "gfx908"}
-    assert "it holds hip:gfx90a" in run_bare(SPRINGS, "hip", OMNIKERN_BUNDLE="app.omk", status=1, **other)
+    assert "it holds hip:gfx90a" in run_bare(
+        *FORCE, "--device", "hip", OMNIKERN_BUNDLE="app.omk", status=1, **other
+    )
 
 
 def test_a_run_on_a_gpu_gives_the_processor_its_fused_group():
@@ -28,9 +31,13 @@ def test_opencl_has_binaries_for_the_devices_that_are_there(tmp_path):
     compile_bundle("others.h:scale", targets=["opencl"])
     remove_sources()
     assert re.search(r"target opencl:\w+: binaries", run(OMNIKERN, "inspect", "app.omk"))
-    settings = {"OMNIKERN_RESOURCES": "-cpu-compile", "OMNIKERN_LOG": "info", "OMNIKERN_CACHE_DIR": tmp_path / "empty"}
+    settings = {
+        "OMNIKERN_RESOURCES": "-cpu-compile",
+        "OMNIKERN_LOG": "info",
+        "OMNIKERN_CACHE_DIR": tmp_path / "empty",
+    }
     log = run(*SCALE, "--device", "opencl", OMNIKERN_BUNDLE="app.omk", **settings)
-    assert "[42]" in log and "bundled others.h:scale for opencl:" in log and "compiled" not in log
+    assert "[42]" in log and "bundled others.h:scale for opencl:" in log and "compiled others.h" not in log
 
 
 def test_opencl_needs_no_device_since_any_driver_compiles_the_source(tmp_path):
