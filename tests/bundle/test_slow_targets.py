@@ -1,7 +1,9 @@
-"""HIP and OpenCL, whose compilers are slow, and a recording that goes from a GPU to the processor."""
+"""What needs much compiling: HIP, OpenCL, the solver's operators, and GPU code from an empty cache."""
 
 import re
+from pathlib import Path
 
+import pytest
 from machines import OMNIKERN, SPRINGS, compile_bundle, loaded, remove_sources, run, run_bare, simulated
 
 SCALE = (OMNIKERN, "run", "others.h:scale", "x={{21}, {1}}")
@@ -25,6 +27,23 @@ def test_a_run_on_a_gpu_gives_the_processor_its_fused_group():
     compile_bundle("--recording", "run.recording")
     log = run_bare(SPRINGS, "cpu", OMNIKERN_BUNDLE="app.omk")
     assert set(loaded(log)) == {"variant"} and "bundled force+push" in log
+
+
+def test_a_provider_that_was_chosen_by_a_trial_is_not_timed_again(tmp_path):
+    solver = (Path(OMNIKERN).with_name("navier-stokes"), "--device", "cpu", "--time", "1e-6")
+    run(*solver, OMNIKERN_RECORD="run.recording")
+    assert b"recording 1 choice" in Path("run.recording").read_bytes()
+    compile_bundle("--recording", "run.recording")
+    log = run(*solver, OMNIKERN_BUNDLE="app.omk", OMNIKERN_LOG="info", OMNIKERN_CACHE_DIR=tmp_path / "empty")
+    assert set(loaded(log)) == {"variant"} and "compiled" not in log and "timed" not in log
+
+
+@pytest.mark.parametrize(("backend", "target"), [("cuda", "cuda:sm_80"), ("hip", "hip:gfx90a")])
+def test_gpu_code_is_reproducible(backend, target, tmp_path):
+    driver = simulated(backend)
+    first = compile_bundle("others.h:scale", targets=[target], **driver).read_bytes()
+    driver["OMNIKERN_CACHE_DIR"] = tmp_path / "empty"
+    assert compile_bundle("others.h:scale", targets=[target], **driver).read_bytes() == first
 
 
 def test_opencl_has_binaries_for_the_devices_that_are_there(tmp_path):
