@@ -210,17 +210,17 @@ static void print_groups(struct printer *printer)
         print_line(printer, "omk_barrier();");
 }
 
-omk_status generate_general(const struct generation *given, struct text *out)
+omk_status generate_general(const struct generation *generation, struct text *out)
 {
     static const uint8_t kinds[] = {
         [OMK_PER_POINT] = OPERAND_ARRAY, [OMK_STRUCT] = OPERAND_VALUE, [OMK_WHOLE_ARRAY] = OPERAND_WHOLE};
-    struct loop loop = {.signature = given->loop->signature, .variant = {.block = 1, .aliased = true}};
+    struct loop loop = {.signature = generation->loop->signature, .variant = {.block = 1, .aliased = true}};
     for (int i = 0; i < loop.signature->parameter_count; i++)
         loop.variant.forms[i].kind = kinds[loop.signature->parameters[i].public.role];
-    struct generation generation = *given;
-    generation.loop = &loop;
+    struct generation general = *generation;
+    general.loop = &loop;
 
-    struct printer printer = printer_begin(&generation, out);
+    struct printer printer = printer_begin(&general, out);
     const omk_status status = print_start(&printer);
     const bool has_groups = group_of(&printer)->rank > 0;
     if (has_groups && runs_on_host(printer.target))

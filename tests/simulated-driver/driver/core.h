@@ -193,7 +193,7 @@ enum outcome fill(void *to, unsigned char value, size_t size, uintptr_t stream);
 
 /* ---- Images (image.c), modules and launches (module.c) ---- */
 
-enum { MAX_KERNELS = 8, MAX_PARAMETERS = 64 };
+enum { MAX_KERNELS = 8, MAX_PARAMETERS = 96 };
 
 struct kernel {
     char name[128];
