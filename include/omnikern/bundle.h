@@ -26,7 +26,8 @@ omk_status omk_bundle_compile(const char *path, size_t count, omk_kernel *const 
 /* Until a bundle is released, all devices take their code from it, and kernels take from it the source files
  * that are missing. OMNIKERN_BUNDLE opens some for the whole run; a colon separates their paths.
  *
- * Only the header is read at once, and an entry is checked when it is used. The option verify checks all. */
+ * Only the header is read at once, and an entry is checked when it is used. The option verify checks all.
+ * A truncated or damaged bundle is OMK_IO, from whichever call meets the fault. */
 omk_bundle *omk_bundle_open(const char *path, const char *options);
 /* The same from a copy of the bytes. With the option borrow there is no copy, and they must outlive the
  * bundle. The option name=NAME is what messages call it. */

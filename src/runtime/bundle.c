@@ -91,7 +91,7 @@ static omk_status read_contents(omk_bundle *bundle)
         take_string(&fields, &target->needs);
     }
     if (status == OMK_UNAVAILABLE || (status == OMK_OK && fields.failed))
-        status = failure(OMK_INVALID, "%s is damaged: it has no list of its targets", bundle->container.name);
+        status = failure(OMK_IO, "%s is damaged: it has no list of its targets", bundle->container.name);
     container_entry_free(&entry);
     return status;
 }

@@ -44,7 +44,7 @@ void container_entry_free(struct container_entry *entry)
 
 static omk_status damaged(const struct container *container, const char *part)
 {
-    return failure(OMK_INVALID, "%s is damaged: %s does not match its checksum; copy or compile it again",
+    return failure(OMK_IO, "%s is damaged: %s does not match its checksum; copy or compile it again",
                    container->name, part);
 }
 
@@ -87,7 +87,7 @@ static omk_status check_first_line(const struct container *container, const char
                        " reads up to format %d; it needs a newer omnikern",
                        container->name, version, CONTAINER_VERSION);
     if (container->size < HEADER)
-        return failure(OMK_INVALID, "%s is truncated: it has %" PRIu64 " bytes, and a header needs %d",
+        return failure(OMK_IO, "%s is truncated: it has %" PRIu64 " bytes, and a header needs %d",
                        container->name, container->size, HEADER);
     return OMK_OK;
 }
@@ -103,11 +103,11 @@ omk_status container_open(struct container *container)
     const uint64_t size = number_at(header + FIRST_LINE);
     container->count = number_at(header + FIRST_LINE + NUMBER);
     if (size != container->size)
-        return failure(OMK_INVALID, "%s is %s: it has %" PRIu64 " bytes, and its header says %" PRIu64,
+        return failure(OMK_IO, "%s is %s: it has %" PRIu64 " bytes, and its header says %" PRIu64,
                        container->name, container->size < size ? "truncated" : "damaged", container->size,
                        size);
     if (container->count > (size - HEADER) / ROW)
-        return failure(OMK_INVALID, "%s is damaged: its %" PRIu64 " bytes cannot hold %" PRIu64 " entries",
+        return failure(OMK_IO, "%s is damaged: its %" PRIu64 " bytes cannot hold %" PRIu64 " entries",
                        container->name, size, container->count);
     return OMK_OK;
 }
@@ -125,7 +125,7 @@ static omk_status read_row(const struct container *container, uint64_t index, st
     memcpy(row->key, key, DIGEST - 1);
     memcpy(row->sum, sum, DIGEST - 1);
     if (row->offset > container->size || row->size > container->size - row->offset || row->size > MAX_ENTRY)
-        return failure(OMK_INVALID,
+        return failure(OMK_IO,
                        "%s is damaged: it has %" PRIu64 " bytes, and its index asks for %" PRIu64
                        " from byte %" PRIu64 " on",
                        container->name, container->size, row->size, row->offset);
