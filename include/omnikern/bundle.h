@@ -15,11 +15,11 @@ extern "C" {
 typedef struct omk_bundle omk_bundle;
 
 /* Compiles the kernels, and all that the recordings list, and replaces the file in one step; on failure it is
- * as it was. It blocks, and needs no device. Options:
+ * as it was. It blocks, and needs no device.
  *
- *   target=TARGET   may repeat: cpu:native, cpu:x86-64-v2 to v4, cuda:sm_90, cuda:compute_90, hip:gfx90a,
- * opencl recording=FILE  may repeat: what a run wrote with OMNIKERN_RECORD=FILE depfile=FILE    gets a rule
- * for make, with all the files that were read */
+ * The option target may repeat, and is such as cpu:native, cpu:x86-64-v3, cuda:sm_90, cuda:compute_90,
+ * hip:gfx90a or opencl. So may recording=FILE, which is what a run wrote with OMNIKERN_RECORD=FILE. With
+ * depfile=FILE, that gets a rule for make, with all the files that were read. */
 omk_status omk_bundle_compile(const char *path, size_t count, omk_kernel *const *kernels,
                               const char *options);
 

@@ -207,7 +207,8 @@ static void type_compare(const struct typer *typer)
         if (is_weak_integer(typer->operands[i]) && is_integer(type))
             sides[i] = side_of(typer->operands[i], type_minimum(type), type_maximum(type));
     if (sides[0] != sides[1]) {
-        step->code = sides[0] > sides[1] ? "1 $S 0" : "0 $S 1";
+        step->known_order = sides[0] > sides[1] ? 1 : -1;
+        step->code = step->known_order > 0 ? "1 $S 0" : "0 $S 1";
         return;
     }
     for (int i = 0; i < 2; i++) {

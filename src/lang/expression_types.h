@@ -31,6 +31,8 @@ struct typed_step {
     omk_type type, work;
     const char *code; /* NULL unless the device works it out */
     struct use uses[MAX_OPERANDS];
+    int known_order; /* of a comparison that a number out of range decides: 1 if the left is greater, else -1
+                      */
 };
 
 /* An input of the device's function. Each parameter has one in its own place, and more may follow. */

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "codegen/expression.h"
 #include "lang/expression_twins.h"
+#include "launch/convention.h"
 #include "launch/qfunction.h"
 #include "launch/range.h"
 
@@ -133,7 +134,10 @@ static omk_status make_kernel(omk_kernel *owner, struct typed_kernel *typed)
     typed->kernel->math = owner->math;
     typed->kernel->hidden_end = typed->typing.argument_count;
     typed->kernel->hidden_count = typed->typing.argument_count - typed->typing.expression->parameter_count;
-    const omk_status status = take_user_names(owner->expression, typed, OMK_F64);
+    write_expression_convention(&typed->typing, &typed->kernel->convention);
+    omk_status status = text_status(&typed->kernel->convention);
+    if (status == OMK_OK)
+        status = take_user_names(owner->expression, typed, OMK_F64);
     return status == OMK_OK ? take_user_names(owner->expression, typed, OMK_F32) : status;
 }
 

@@ -43,6 +43,7 @@ static void destroy_kernel(void *object)
     source_free(kernel->source);
     text_free(&kernel->function);
     text_free(&kernel->label);
+    text_free(&kernel->convention);
     pthread_mutex_destroy(&kernel->lock);
 }
 

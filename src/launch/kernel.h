@@ -15,6 +15,7 @@ enum { DIALECT_COUNT = DIALECT_OPENCL + 1 };
 struct omk_kernel {
     uint64_t identity;
     struct text function, label; /* the label is "file:function" */
+    struct text convention;      /* of an instance; see convention.h */
     struct source *source;
     enum math_mode math;
     bool runs_in_order; /* on the host its points see each other's writes, so one thread takes them all */

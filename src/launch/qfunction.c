@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "codegen/general.h"
 #include "launch/argument.h"
+#include "launch/convention.h"
 
 struct formed_kernel {
     struct formed_kernel *next;
@@ -65,7 +66,9 @@ static omk_kernel *read_instance(const omk_kernel *owner, const struct qfunction
                              : NULL;
     text_free(&source);
     text_free(&name);
-    if (!kernel || name_after_owner(kernel, owner) != OMK_OK)
+    if (kernel)
+        write_qfunction_convention(facts, &self->fields, context, &kernel->convention);
+    if (!kernel || text_status(&kernel->convention) != OMK_OK || name_after_owner(kernel, owner) != OMK_OK)
         return omk_release(kernel), NULL;
     kernel->owner = (omk_kernel *)owner;
     kernel->math = owner->math;

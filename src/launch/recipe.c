@@ -1,6 +1,5 @@
 #include "launch/recipe.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "lang/arena.h"
+#include "launch/convention.h"
 #include "launch/instance.h"
 #include "launch/qfunction.h"
 #include "launch/special.h"
@@ -41,36 +41,29 @@ static void add_defines(const struct source_request *request, struct text *out)
 
 /* ---- Names ---- */
 
-/* The source of an instance holds its owner's, with paths in such lines. */
-static void add_text_without_lines(const char *text, struct text *out)
-{
-    struct text kept = {0};
-    for (const char *line = text, *next; *line; line = next) {
-        next = strchrnul(line, '\n');
-        next += *next == '\n';
-        if (strncmp(line, "#line ", strlen("#line ")) != 0)
-            text_append(&kept, line, (size_t)(next - line));
-    }
-    add_field(out, "text", text_string(&kept));
-    out->failed |= kept.failed;
-    text_free(&kept);
-}
-
 bool kernel_uses_real(const omk_kernel *kernel) { return strstr(source_text(kernel->source), "real_t"); }
+
+static void add_what_it_was_read_from(const omk_kernel *kernel, omk_type real, struct text *out)
+{
+    const struct source_request *origin = source_origin(kernel->source);
+    add_field(out, "function", text_string(&kernel->function));
+    if (kernel->qfunction || kernel_uses_real(kernel))
+        text_printf(out, "real %s\n", omk_type_name(real));
+    add_defines(origin, out);
+    if (origin->text)
+        add_field(out, "text", origin->text);
+    for (size_t i = 0; i < origin->spare_count; i++)
+        add_field(out, "text", origin->spares[i].text);
+}
 
 struct digest kernel_digest(const omk_kernel *kernel, omk_type real)
 {
-    const struct source_request *origin = source_origin(kernel->source);
+    const omk_kernel *given = kernel->owner ? kernel->owner : kernel;
     struct text all = {0};
-    add_field(&all, "function", text_string(&kernel->function));
     text_printf(&all, "math %s\n", math_words[kernel->math]);
-    if (kernel_uses_real(kernel))
-        text_printf(&all, "real %s\n", omk_type_name(real));
-    add_defines(origin, &all);
-    if (origin->text)
-        add_text_without_lines(origin->text, &all);
-    for (size_t i = 0; i < origin->spare_count; i++)
-        add_text_without_lines(origin->spares[i].text, &all);
+    if (!given->expression)
+        add_what_it_was_read_from(given, real, &all);
+    text_add(&all, text_string(&kernel->convention));
     return take_digest(&all);
 }
 
@@ -105,17 +98,6 @@ static omk_status write_source(const omk_kernel *kernel, struct file_store *stor
     return status;
 }
 
-static void write_sizes(const struct field_sizes *sizes, struct text *out)
-{
-    text_add(out, "qfunction");
-    for (int side = 0; side < 2; side++) {
-        text_printf(out, " %d", sizes->counts[side]);
-        for (int i = 0; i < sizes->counts[side]; i++)
-            text_printf(out, " %" PRId64, sizes->sizes[side][i]);
-    }
-    text_add(out, "\n");
-}
-
 static omk_status write_specials(const omk_kernel *kernel, struct file_store *store, struct text *out)
 {
     omk_status status = OMK_OK;
@@ -142,7 +124,7 @@ omk_status recipe_write(const omk_kernel *kernel, struct file_store *store, stru
     }
     omk_status status = write_source(kernel, store, out);
     if (kernel->qfunction)
-        write_sizes(qfunction_fields(kernel->qfunction), out);
+        write_field_sizes(qfunction_fields(kernel->qfunction), out);
     if (status == OMK_OK)
         status = write_specials(kernel, store, out);
     return status == OMK_OK ? text_status(out) : status;

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from machines import HERE, OMNIKERN, compile_bundle, run, run_bare, simulated
 
-KEPT = (HERE / "version-1/force.omk").read_bytes()
+KEPT = (HERE / "version-1/kernels.omk").read_bytes()
 HEADER, ROW = 69, 134
 FORCE = (OMNIKERN, "run", "springs.c:force", "material={4, 1}", "x={1, 3}")
 

@@ -178,7 +178,28 @@ def test_a_gpu_takes_a_cubin_of_its_family_or_else_older_ptx(architecture, chose
         assert "it holds cuda:compute_80, cuda:sm_80, and cuda:sm_75 is needed" in message
 
 
+def test_a_number_that_changes_what_an_expression_does_never_gets_another_ones_program():
+    np.save("x.npy", np.int8([1]))
+    run(OMNIKERN, "eval", "x < n", "x=x.npy", "n=5", OMNIKERN_RECORD="run.recording")
+    compile_bundle("--recording", "run.recording")
+    command = (OMNIKERN, "eval", "x<n", "x=x.npy", "--device", "cpu,specialise=off")
+    assert "[false]" in run_bare(*command, "n=0", OMNIKERN_BUNDLE="app.omk").lower()
+    assert "no compiler" in run_bare(*command, "n=1000", OMNIKERN_BUNDLE="app.omk", status=1)
+
+
 @on_x86
-def test_a_bundle_of_format_1_still_runs():
+@pytest.mark.parametrize(
+    ("words", "result"),
+    [
+        ("run springs.c:force material={4,1} x={1,3}", "[6, -2]"),
+        ("run others.h:reverse in={1,2,3,4} out={0,0,0,0} --points 4", "[4, 3, 2, 1]"),
+        ("run mass.h:mass --inputs 2 --outputs 1 ctx={3} in0={2,5}", "[21]"),
+        ("run mass.h:mass --inputs 2 --outputs 1 ctx={3} in0={2,5} --device cpu,precision=single", "[21]"),
+        ("eval a*x+b*y a=2 x=x.npy b=0.5 y=x.npy", "[5, 10]"),
+    ],
+)
+def test_a_bundle_of_format_1_still_runs_on_its_general_programs(words, result):
     remove_sources()
-    assert "[6, -2]" in run_bare(*FORCE, OMNIKERN_BUNDLE=HERE / "version-1/force.omk")
+    np.save("x.npy", [2.0, 4.0])
+    log = run_bare(OMNIKERN, *words.split(), OMNIKERN_BUNDLE=HERE / "version-1/kernels.omk")
+    assert result in log and "general" in loaded(log)
