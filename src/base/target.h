@@ -7,8 +7,6 @@
 /* Generated code has a function of this name, and marks its loop over points as being in this file. */
 #define ENTRY_NAME "omk_entry"
 #define LOOP_FILE "omnikern-loop"
-/* Host code has this line where a point has many components, and so a long body. */
-#define LARGE_POINT_MARK "#define OMK_LARGE_POINT 1"
 
 enum dialect { DIALECT_HOST, DIALECT_CHECK, DIALECT_CUDA, DIALECT_HIP, DIALECT_OPENCL };
 enum math_mode { MATH_DEFAULT, MATH_EXACT, MATH_FAST };

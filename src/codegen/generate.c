@@ -19,6 +19,7 @@ struct printer printer_begin(const struct generation *generation, struct text *o
     print_line(&printer, "#define OMK_TILE_WIDTH %d", target->tile_width);
     print_line(&printer, "#define OMK_MATH_EXACT %d", generation->math == MATH_EXACT);
     print_line(&printer, "#define OMK_CROWDED %d", is_crowded(loop));
+    print_line(&printer, "#define OMK_PLANES %d", loop->variant.joins_blocks);
     print_line(&printer, "#define OMK_FP64 %d", target->fp64);
     print_line(&printer, "#define OMK_BLOCK %d", loop->variant.block);
     text_add(out, target->definitions ? target->definitions : "");

@@ -95,8 +95,6 @@ static bool is_light_fold(const struct printer *printer)
 
 static void print_lanes_function(struct printer *printer)
 {
-    if (loop_components(printer->generation->loop) > SMALL_POINT)
-        print_line(printer, LARGE_POINT_MARK);
     print_line(printer, "OMK_FLATTEN static inline void omk_lanes(");
     printer->depth++;
     for (int i = 0; i < printer->count; i++) {

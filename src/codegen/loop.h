@@ -146,8 +146,6 @@ enum { MAX_UNROLLED_COMPONENTS = 256 };
 /* A core reads fastest from a few places at once. A block of over LONG_BLOCK points is a piece of a row, in a
  * loop that folds over rows. */
 enum { PLACES = 4, LONG_BLOCK = 64, FEW_COMPONENTS = 3 };
-/* With more components than this, a point needs more than a processor's vector registers. */
-enum { SMALL_POINT = 16 };
 /* Compilers can themselves take apart packed points of up to this many components, of any size. */
 enum { MAX_INTERLEAVED_COMPONENTS = 4 };
 

@@ -132,7 +132,7 @@ static int choose_block(const struct call *call, const struct axes *axes, const 
     if (!runs_on_host(target))
         return has_tiles || target->is_processor ? tile_width : (int)larger(crossing, 1);
     int64_t staged = 0;
-    bool wants_short = components > SMALL_POINT, has_far_lines = false;
+    bool wants_short = components > 16, has_far_lines = false;
     for (int i = 0; i < call->count; i++) {
         const enum lanes kind = uses_elements(call, i) ? classify_lanes(call, lanes, i) : LANES_SAME;
         const int64_t own = call->parameters[i].components;

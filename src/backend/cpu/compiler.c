@@ -49,9 +49,6 @@ static const char *const processor_flags[] = {
 static const struct family {
     const char *flags, *report_flags;
     const char *check_flags; /* for DIALECT_CHECK: a call before each access, exactly as the source has it */
-    /* A large point's body outruns the processor's own reordering, so the compiler
-     * must interleave its chains of arithmetic, which gcc does not do on x86 unless it is asked. */
-    const char *large_point_flags;
     const char *tuning[12];
 } gcc =
     {
@@ -59,7 +56,6 @@ static const struct family {
         "-fopt-info-vec-optimized-missed-internals",
         "-O0 -gdwarf-4 -g1 -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset "
         "-fsanitize=kernel-address",
-        "-fschedule-insns -fsched-pressure",
         {"--param=max-completely-peeled-insns=20000", "--param=max-completely-peel-times=64",
          "--param=max-peel-branches=1000", "--param=loop-max-datarefs-for-datadeps=4000",
          "--param=sra-max-scalarization-size-Ospeed=2048", "-fno-tree-loop-distribute-patterns",
@@ -70,7 +66,6 @@ static const struct family {
       "-Rpass=loop-vectorize -Rpass-missed=loop-vectorize -Rpass-analysis=loop-vectorize",
       "-O0 -gdwarf-4 -g1 -fsanitize=kernel-address -mllvm -asan-instrumentation-with-call-threshold=0 "
       "-mllvm -asan-stack=0 -mllvm -asan-globals=0",
-      "",
       {"-mllvm -unroll-threshold=5000", "-mllvm -inline-threshold=100000", "-mllvm -disable-loop-idiom-all",
        "-mllvm -enable-load-in-loop-pre=false"},
 };
@@ -99,7 +94,7 @@ static void list_own_flags(struct text *list)
 {
     const char *const *lists[] = {processor_flags, gcc.tuning, clang.tuning};
     text_printf(list, "%s %s %s", common_flags, gcc.flags, clang.flags);
-    text_printf(list, " %s %s %s", gcc.check_flags, clang.check_flags, gcc.large_point_flags);
+    text_printf(list, " %s %s", gcc.check_flags, clang.check_flags);
     for (size_t i = 0; i < COUNT_OF(math_flags); i++)
         text_add_item(list, " ", math_flags[i]);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
@@ -277,8 +272,6 @@ static struct command build_command(const struct job *job, const char *source, c
     command_add_words(&command, compiler->family->flags);
     command_add_words(&command,
                       job->dialect == DIALECT_CHECK ? compiler->family->check_flags : compiler->tuning.data);
-    if (strstr(job->compilation->source, LARGE_POINT_MARK))
-        command_add_words(&command, compiler->family->large_point_flags);
     if (job->compilation->report)
         command_add_words(&command, compiler->family->report_flags);
     /* clang's vectoriser ignores simd declarations. It reads this attribute of a call, and picks from the

@@ -11,6 +11,12 @@
 #pragma GCC optimize("schedule-insns", "sched-pressure")
 #endif
 
+/* Tuned for Zen, gcc loads a plane's element again for each use, and a light loop is bound by its loads. */
+#if OMK_PLANES && !OMK_CROWDED && !OMK_MATH_EXACT && defined(__tune_znver3__) && !defined(__AVX512F__) && \
+    !defined(__clang__)
+#pragma GCC target("tune=skylake")
+#endif
+
 #include <float.h>
 #include <limits.h>
 #include <math.h>
