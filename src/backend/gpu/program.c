@@ -10,7 +10,7 @@
 enum { LARGE_BLOCK = 256, SMALL_BLOCK = 128, MANY_REGISTERS = 40 };
 
 /* Within both vendors' limits. A kernel with more points has 64-bit indices, and strides over the grid. */
-static const int64_t max_grid_threads = INT64_C(1) << 31;
+static const int64_t max_grid_threads = INT32_MAX;
 
 struct program {
     void *module, *function;

@@ -2,9 +2,10 @@
 
 /* No launch bounds: they would override the option max-registers. */
 #define OMK_ENTRY extern "C" __global__
-/* They save a work-group kernel registers, and a large group might not start without them. */
+/* They save a work-group kernel registers, and a large group might not start without them. A program that is
+ * loaded must allow a whole warp. */
 #if defined(OMK_WORK_GROUPS) && (OMK_THREADS > 256 || !defined(OMK_MAX_REGISTERS))
-#define OMK_GROUP_ENTRY OMK_ENTRY __launch_bounds__(OMK_THREADS)
+#define OMK_GROUP_ENTRY OMK_ENTRY __launch_bounds__((OMK_THREADS + 31) / 32 * 32)
 #else
 #define OMK_GROUP_ENTRY OMK_ENTRY
 #endif
