@@ -64,9 +64,10 @@ void print_local_memory(struct printer *printer)
 static struct code code_place(const struct printer *printer, bool is_whole)
 {
     struct code indices = {""}, range = {""};
-    for (int axis = 0; axis < group_of(printer)->rank; axis++) {
-        code_add(&indices, "i%d, ", axis);
-        code_add(&range, "OMK_WORD(range%d), ", axis);
+    for (int axis = 0; axis < MAX_GROUP_RANK; axis++) {
+        const bool exists = axis < group_of(printer)->rank;
+        code_add(&indices, "%s, ", exists ? code_of("i%d", axis).text : "0");
+        code_add(&range, "%s, ", exists ? code_of("OMK_WORD(range%d)", axis).text : "1");
     }
     return code_of("{{%s}, {%s}, %d}", indices.text, range.text, is_whole);
 }

@@ -1,6 +1,6 @@
 /* Reads a work-group kernel's group, and refuses what would mean one thing where items take turns and another
- * where they are threads. That looks at the tokens of the kernel's own body, and leaves what it cannot be
- * sure of to the checking back end. */
+ * where they are threads. That looks at the tokens of the kernel and of the helpers that get its group, and
+ * leaves what it cannot be sure of to the checking back end. */
 #include <inttypes.h>
 
 #include "lang/loops.h"
@@ -8,6 +8,8 @@
 
 static const char collectives[] =
     "omk_group_sum omk_group_min omk_group_max omk_group_inclusive_scan omk_group_exclusive_scan";
+static const char atomics[] =
+    "omk_atomic_add omk_atomic_min omk_atomic_max omk_atomic_exchange omk_atomic_compare_exchange";
 static const char assignments[] = "= += -= *= /= %= &= |= ^= <<= >>=";
 
 /* ---- The group ---- */
@@ -31,6 +33,14 @@ static const struct token *end_of_argument(const struct token *token)
     while (token->kind != TOKEN_END && !token_is_one_of(token, ", )"))
         token = token_after(token);
     return token;
+}
+
+static int count_arguments(const struct token *open)
+{
+    int count = 0;
+    for (const struct token *token = open + 1; token < open + open->span; token = end_of_argument(token) + 1)
+        count++;
+    return count;
 }
 
 void read_group(struct parser *parser, struct group *group)
@@ -63,44 +73,69 @@ bool has_collectives(const struct token *finished)
 struct walk {
     const struct parser *parser;
     struct dictionary outer, outer_arrays, inner;
+    struct dictionary *checked; /* functions */
 };
 
-static void note_declarations(struct walk *walk, const struct token *first)
+static bool starts_declaring(const struct walk *walk, const struct token *token)
 {
-    bool in_initializer = false;
+    return (token_is_one_of(token - 1, "; { }") ||
+            (token_is(token - 1, "(") && token_is(token - 2, "for"))) &&
+           starts_declaration(walk->parser, token);
+}
+
+/* It also notes which names are now arrays, other than of pointers. */
+static void note_declarations(struct walk *walk, const struct token *first, bool is_inner)
+{
+    struct arena *arena = walk->parser->arena;
+    bool in_initializer = false, is_pointer = false;
     for (const struct token *token = first; token->kind != TOKEN_END && !token_is_one_of(token, "; }");
          token = token_is(token, "(") && !in_initializer ? token + 1 : token_after(token)) {
         if (token > first && token_is(token - 1, "}") && starts_declaration(walk->parser, token))
             break;
         if (token_is_one_of(token, "= ,"))
             in_initializer = token_is(token, "=");
-        else if (!in_initializer && token->kind == TOKEN_WORD)
-            dictionary_set(walk->parser->arena, &walk->inner, token, walk);
+        is_pointer = token_is(token, "*") || (is_pointer && !token_is(token, ","));
+        if (in_initializer || token->kind != TOKEN_WORD)
+            continue;
+        if (is_inner)
+            dictionary_set(arena, &walk->inner, token, walk);
+        else
+            dictionary_set(arena, &walk->outer_arrays, token,
+                           token_is(token + 1, "[") && !is_pointer ? walk : NULL);
     }
+}
+
+static bool is_atomic_operand(const struct token *first)
+{
+    return token_is(first - 1, "&") && token_is(first - 2, "(") && token_is_one_of(first - 3, atomics);
 }
 
 /* Whether this use of a name changes the variable itself, and not what it points to. */
 static bool changes_variable(const struct walk *walk, const struct token *name)
 {
-    const struct token *after = name + 1;
-    bool has_subscript = false;
-    for (; token_is_one_of(after, "[ ."); after = token_is(after, ".") ? after + 2 : token_after(after))
-        has_subscript |= token_is(after, "[");
-    if (has_subscript && !dictionary_find(&walk->outer_arrays, name))
-        return false;
+    const struct token *first = name, *after = name + 1;
+    for (bool is_array = dictionary_find(&walk->outer_arrays, name);;) {
+        if (token_is(after, "[") && !is_array)
+            return false;
+        is_array &= !token_is(after, ".");
+        if (token_is_one_of(after, "[ ."))
+            after = token_is(after, ".") ? after + 2 : token_after(after);
+        else if (token_is(first - 1, "(") && token_is(after, ")") && first[-2].kind != TOKEN_WORD)
+            after = token_after(--first);
+        else
+            break;
+    }
     return token_is_one_of(after, "++ --") ||
-           (token_is_one_of(after, assignments) && !token_is(name - 1, "*")) ||
-           (token_is_one_of(name - 1, "++ --") && !token_is(after, "->"));
+           (token_is_one_of(after, assignments) && !token_is(first - 1, "*")) ||
+           ((token_is_one_of(first - 1, "++ --") || is_atomic_operand(first)) && !token_is(after, "->"));
 }
 
 static void check_item_token(struct walk *walk, const struct token *token)
 {
     struct arena *arena = walk->parser->arena;
-    const bool starts_statement =
-        token_is_one_of(token - 1, "; { }") || (token_is(token - 1, "(") && token_is(token - 2, "for"));
-    if (starts_statement && starts_declaration(walk->parser, token))
-        note_declarations(walk, token);
-    if (token->kind != TOKEN_WORD || token_is_one_of(token - 1, ". ->"))
+    if (starts_declaring(walk, token))
+        note_declarations(walk, token, true);
+    if (token->kind != TOKEN_WORD || token_is_one_of(token - 1, ". ->") || starts_type(walk->parser, token))
         return;
     if (token_is(token, "omk_barrier") || token_is_one_of(token, collectives))
         fail_at(arena, token,
@@ -122,8 +157,8 @@ static const struct token *check_item_loop(struct walk *walk, const struct token
 {
     struct arena *arena = walk->parser->arena;
     const struct token *first = token_after(mark + 1), *end = end_of_statement(first);
-    int names = 0;
-    for (const struct token *name = mark + 2; name < first - 1; name = end_of_argument(name) + 1, names++)
+    const int names = count_arguments(mark + 1);
+    for (const struct token *name = mark + 2; name < first - 1; name = end_of_argument(name) + 1)
         dictionary_set(arena, &walk->outer, name, walk);
     if (names != rank)
         fail_at(arena, mark, "OMK_EACH_ITEM needs a name for each axis of the group, which has %d; got %d",
@@ -151,21 +186,65 @@ static void refuse_local_declaration(struct arena *arena, const struct token *ma
             TOKEN_TEXT(after - 1));
 }
 
-void check_item_loops(const struct parser *parser, const struct symbol *function, int rank)
+/* A CPU would give the values to its first items, and a GPU the first value to all. */
+static void refuse_item_values(struct arena *arena, const struct token *mark)
 {
-    struct walk walk = {.parser = parser};
+    bool in_initializer = false;
+    for (const struct token *token = mark; token->kind != TOKEN_END && !token_is_one_of(token, "; }");
+         token = token_after(token)) {
+        for (const struct token *value = token;
+             in_initializer && token_is(token, "{") && value < token + token->span; value++)
+            if (!token_is_one_of(value, "{ } , 0 0.0 0.0f 0.0F false"))
+                fail_at(arena, value,
+                        "an OMK_PER_ITEM variable can start only as {0}; give it other values with omk_own, "
+                        "inside OMK_EACH_ITEM");
+        in_initializer = token_is(token, "=");
+    }
+}
+
+static void check_function(const struct parser *parser, const struct symbol *function,
+                           struct dictionary *checked);
+
+static void check_helpers(const struct walk *walk, const struct token *body)
+{
+    for (const struct token *token = body; token < body + body->span; token++) {
+        const struct symbol *helper =
+            token->kind == TOKEN_WORD && token_is(token + 1, "(") && token_is(token + 2, "omk_group")
+                ? scope_find(walk->parser->scope, token)
+                : NULL;
+        if (helper && helper->body && !dictionary_find(walk->checked, token))
+            check_function(walk->parser, helper, walk->checked);
+    }
+}
+
+static void check_function(const struct parser *parser, const struct symbol *function,
+                           struct dictionary *checked)
+{
+    struct walk walk = {.parser = parser, .checked = checked};
     const struct token *body = function->body;
+    int rank = 0;
+    dictionary_set(parser->arena, checked, function->name, checked);
     for (const struct token *token = function->name; token < body + body->span;) {
         if (token_is(token, "OMK_EACH_ITEM") && token_is(token + 1, "(") && token[1].span > 0) {
             token = check_item_loop(&walk, token, rank);
             continue;
         }
+        if (token < body && token_is(token, "OMK_GROUP"))
+            rank = count_arguments(token + 1);
         if (token > body && token_is(token, "OMK_LOCAL"))
             refuse_local_declaration(parser->arena, token);
+        if (token_is(token, "OMK_PER_ITEM"))
+            refuse_item_values(parser->arena, token);
         if (token->kind == TOKEN_WORD)
             dictionary_set(parser->arena, &walk.outer, token, &walk);
-        if (token > body && token_is(token + 1, "[") && starts_type(parser, token - 1))
-            dictionary_set(parser->arena, &walk.outer_arrays, token, &walk);
+        if (token > body && starts_declaring(&walk, token))
+            note_declarations(&walk, token, false);
         token++;
     }
+    check_helpers(&walk, body);
+}
+
+void check_item_loops(const struct parser *parser, const struct symbol *function)
+{
+    check_function(parser, function, &(struct dictionary){0});
 }

@@ -40,7 +40,7 @@ bool starts_declaration(const struct parser *parser, const struct token *first);
 /* group.c. The first starts at OMK_GROUP, and fills in the rank, the shape and the size. */
 void read_group(struct parser *parser, struct group *group);
 bool has_collectives(const struct token *finished);
-void check_item_loops(const struct parser *parser, const struct symbol *function, int rank);
+void check_item_loops(const struct parser *parser, const struct symbol *function);
 
 /* conclusions.c: fills in the signature's conclusions. */
 void draw_conclusions(struct reading *reading, const struct symbol *function);

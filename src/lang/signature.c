@@ -286,7 +286,7 @@ static void classify_local(struct job *job, const struct subject *subject)
 static void finish_group(struct job *job)
 {
     struct signature *signature = &job->reading->signature;
-    check_item_loops(&job->parser, job->function, signature->group.rank);
+    check_item_loops(&job->parser, job->function);
     signature->group.collects = has_collectives(job->reading->source->preprocessed.tokens.items);
     signature->parameter_count -= signature->group.local_count;
 }

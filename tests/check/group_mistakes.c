@@ -50,7 +50,7 @@ TEST(a_divergent_barrier_in_a_helper_is_reported)
                  "at item (0, 2)", "OMK_EACH_ITEM (at <source>:3)", "divergent barrier (at <source>:1)");
     assert_found(
         "static void leave(OMK_GROUP(2, 4)) { OMK_EACH_ITEM(i, j) if (!omk_in_range(i, j)) return; }\n" HEAD
-        "leave(omk_group);\nomk_barrier();\n}",
+        "(*leave)(omk_group);\nomk_barrier();\n}",
         "in group (0, 1), at item (0, 3)", "divergent barrier (at <source>:4)");
 }
 

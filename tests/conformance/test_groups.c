@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <math.h>
+#include <string.h>
 
 #define RANGE(...) omk_range(OMK_SHAPE(__VA_ARGS__))
 
@@ -172,6 +173,22 @@ TEST(groups_keep_values_across_barriers_and_may_work_in_place)
     assert_each(x, i, i ^ 7);
 }
 
+/* The array's size asks for indices of 64 bits, so a GPU loops over the groups. Only its end is touched, but
+ * the checking device would mark all of it. */
+TEST(groups_index_a_huge_array)
+{
+    const int64_t start = strcmp(omk_backend_name(omk_device_backend(device)), "check") == 0 ? 0 : 1 << 30;
+    omk_array *end = slice(array_of(OMK_U8, OMK_SHAPE(start + 8), "init=none", NULL), 0, start, OMK_END, 1);
+    write_values(end, VALUES(0, 1, 2, 3, 4, 5, 6, 7));
+    LAUNCH(kernel_of("void f(OMK_GROUP(4), OMK_WHOLE uint8_t *x, OMK_LOCAL uint8_t copy[4]) {\n"
+                     "    OMK_EACH_ITEM(i) if (omk_in_range(i, 0)) copy[i] = x[omk_global_index(0)];\n"
+                     "    omk_barrier();\n"
+                     "    OMK_EACH_ITEM(i) x[omk_global_index(0)] = copy[3 - i];\n"
+                     "}"),
+           RANGE(8), end);
+    assert_each(end, i, i ^ 3);
+}
+
 TEST(groups_have_atomics_on_local_memory)
 {
     omk_kernel *kernel =
@@ -314,6 +331,12 @@ TEST(groups_refuse_a_source_that_devices_would_read_differently)
         {"void f(OMK_GROUP(4)) { int sum = 0; OMK_EACH_ITEM(i) sum += i; }", "an item changes sum"},
         {"void f(OMK_GROUP(4)) { int a[4]; OMK_EACH_ITEM(i) { a[i] = i; } }", "an item changes a"},
         {"void f(OMK_GROUP(4), OMK_WHOLE int *p) { OMK_EACH_ITEM(i) *p++ = i; }", "an item changes p"},
+        {"void f(OMK_GROUP(4)) { int a[4], b[4]; OMK_EACH_ITEM(i) b[i] = i; }", "an item changes b"},
+        {"void f(OMK_GROUP(4)) { int a[4]; OMK_EACH_ITEM(i) ((a)[i]) += i; }", "an item changes a"},
+        {"void f(OMK_GROUP(4)) { int n = 0; OMK_EACH_ITEM(i) omk_atomic_add(&n, 1); }", "an item changes n"},
+        {"void g(OMK_GROUP(4), int n) { OMK_EACH_ITEM(i) n++; } void f(OMK_GROUP(4)) { g(omk_group, 0); }",
+         "an item changes n"},
+        {"void f(OMK_GROUP(4)) { OMK_PER_ITEM(int) sum = {0}, product = {1}; }", "can start only as {0}"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
         assert_not_made(omk_kernel_from_source(formatted("\n\n%s", cases[i][0]), "f", NULL), OMK_COMPILE,
@@ -323,6 +346,11 @@ TEST(groups_refuse_a_source_that_devices_would_read_differently)
               "    if (n) OMK_EACH_ITEM(i) *p = p[i]++; else omk_barrier();\n"
               "    OMK_EACH_ITEM(i) { int u = 0, t = 1; for (int k = 0; k < n; k++) if (t++ > u) break; }\n"
               "    OMK_EACH_ITEM(i) for (int k = 0; k < n; k++) if (p[k]) p[k] = 0; else break;\n"
+              "    OMK_PER_ITEM(int) a = {0}, b[2] = {{{0}}};\n"
+              "    OMK_WHOLE int *const halves[2] = {p, p + n};\n"
+              "    { int q[2]; }\n"
+              "    OMK_WHOLE int *q = p;\n"
+              "    OMK_EACH_ITEM(i) { if (n) ++omk_own(a); halves[1][i] = q[i] = (int)++(omk_own(b[1])); }\n"
               "}");
 }
 
