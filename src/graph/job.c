@@ -35,6 +35,7 @@ static void describe_touch(const struct call *call, int index, struct job *job)
         binding->access == OMK_WRITE && (is_whole || call->points == 0) ? OMK_READ_WRITE : binding->access;
     touch->point_rank = is_whole ? -1 : binding->point_rank;
     touch->combines = binding->fold != FOLD_NONE;
+    job->can_fail |= call->args[index].kind == ARGUMENT_FAILURE;
     job->components += binding->given ? parameter->components : 0;
     job->is_staged |= binding->is_staged && !binding->is_total;
     for (size_t i = 0; i < parameter->member_count; i++)

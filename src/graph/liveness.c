@@ -140,12 +140,15 @@ bool is_produced_since(const struct planner *planner, const struct touch *touch,
     return false;
 }
 
-/* A kernel that writes no array is there for some other effect, such as printing. */
+/* A kernel that writes no array is there for some other effect, such as printing. One that can fail must say
+ * whether it did. */
 static bool is_useless(const struct planner *planner, int index)
 {
     const struct job *job = &planner->schedule->jobs.items[index];
+    if (job->kind != NODE_LAUNCH || job->is_opaque || job->can_fail)
+        return false;
     bool writes = false;
-    for (int i = 0; i < job->touches.count && job->kind == NODE_LAUNCH && !job->is_opaque; i++) {
+    for (int i = 0; i < job->touches.count; i++) {
         const struct touch *touch = &job->touches.items[i];
         if (touch->array && touch->access & OMK_WRITE && is_needed_after(planner, touch, index))
             return false;

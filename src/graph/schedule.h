@@ -31,7 +31,7 @@ struct job {
     bool has_totals, has_range, keeps_order;
     bool is_staged; /* it needs a temporary copy of an argument */
     bool is_opaque; /* it may follow a struct's pointers anywhere */
-    bool is_dead;
+    bool can_fail, is_dead;
     const char *unmerged, *untiled; /* why it did not join the job before, or NULL */
 };
 

@@ -269,6 +269,36 @@ static bool is_in_record(const struct adapter *adapter, const struct token *toke
            (token_is_one_of(open - 1, "struct union") || token_is_one_of(open - 2, "struct union"));
 }
 
+static bool is_plain_type(struct adapter *adapter, const struct token *word)
+{
+    return is_type(adapter, word) && !token_is_one_of(word, "struct union") &&
+           !name_hides(adapter, word, "struct union");
+}
+
+/* Whether the user's code may ask for the size of a struct. */
+static bool measures_struct(struct adapter *adapter)
+{
+    for (size_t i = 0; i < adapter->items.count; i++) {
+        const struct item *item = adapter->items.items[i];
+        for (const struct token *token = item->first; token < item->end; token++) {
+            const struct token *operand = token + 1 + token_is(token + 1, "(");
+            if (token_is(token, "sizeof") && !is_plain_type(adapter, operand) &&
+                !(operand->length > 4 && memcmp(operand->text, "omk_", 4) == 0))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* NVRTC has no array without elements. One element moves no member, but makes the struct larger. */
+static void adapt_flexible_member(struct adapter *adapter, const struct token *open)
+{
+    if (measures_struct(adapter))
+        refuse(adapter, open, "a flexible array member in code that uses sizeof", "give it the extent 1");
+    else
+        put_instead(adapter, open, open + 1 + open->span, "[1]");
+}
+
 static void adapt_token(struct adapter *adapter, const struct item *item, const struct token *token)
 {
     for (size_t i = 0; i < COUNT_OF(refused_words); i++)
@@ -282,6 +312,9 @@ static void adapt_token(struct adapter *adapter, const struct item *item, const 
         refuse(adapter, token, "a long double constant", "drop the L");
     else if (token_is(token, "long"))
         adapt_long(adapter, token);
+    else if (applies(adapter, CUDA) && token_is(token, "[") && is_in_record(adapter, token) &&
+             (token->span == 1 || (token->span == 2 && token_is(token + 1, "0"))))
+        adapt_flexible_member(adapter, token);
     else if (token_is(token, "["))
         adapt_bracket(adapter, item, token);
     else if (token[1].span > 0 &&

@@ -3,7 +3,15 @@
 
 const char cpp_helpers[] = "template <class T> using omk_type = T;\n"
                            "template <bool is_signed> struct omk_enum { typedef unsigned omk_integer; };\n"
-                           "template <> struct omk_enum<true> { typedef int omk_integer; };\n";
+                           "template <> struct omk_enum<true> { typedef int omk_integer; };\n"
+                           "struct omk_address {\n"
+                           "    const void *at;\n"
+                           "    template <class T> operator T *() const { return (T *)at; }\n"
+                           "    operator bool() const { return at; }\n"
+                           "};\n"
+                           "template <class T> T omk_converted(T value) { return value; }\n"
+                           "inline omk_address omk_converted(void *at) { return {at}; }\n"
+                           "inline omk_address omk_converted(const void *at) { return {at}; }\n";
 
 /* The brace after `struct`, `struct tag` and the like, or NULL. */
 static const struct token *body_of(const struct token *keyword)
@@ -178,6 +186,21 @@ static void adapt_sizeof(struct adapter *adapter, const struct token *operand)
         put_after(adapter, operand + operand->span, ")");
 }
 
+/* C converts a void * to any pointer. This follows a parameter, such as a QFunction's context, that is all of
+ * an initializer or of an assigned value. */
+static void adapt_void_parameters(struct adapter *adapter, const struct item *function)
+{
+    for (const struct token *name = function->first + 2; name < function->body; name++) {
+        if (!token_is(name - 2, "void") || !token_is(name - 1, "*") || !token_is_one_of(name + 1, ", )"))
+            continue;
+        for (const struct token *use = function->body; use < function->end; use++)
+            if (token_equals(use, name) && token_is(use - 1, "=") && token_is_one_of(use + 1, "; ,")) {
+                put_before(adapter, use, " omk_converted(");
+                put_after(adapter, use, ")");
+            }
+    }
+}
+
 void adapt_to_cpp(struct adapter *adapter)
 {
     for (const struct token *token = adapter->code.items; token->kind != TOKEN_END; token++)
@@ -185,6 +208,8 @@ void adapt_to_cpp(struct adapter *adapter)
             arena_append(adapter->arena, &adapter->records, body_of(token));
     for (size_t i = 0; i < adapter->items.count; i++) {
         const struct item *item = adapter->items.items[i];
+        if (item->body)
+            adapt_void_parameters(adapter, item);
         for (const struct token *token = item->first; token < item->end; token++)
             if (token_is(token, "sizeof"))
                 adapt_sizeof(adapter, token + 1);

@@ -203,6 +203,20 @@ TEST(qfunction_context_may_have_a_table_after_its_fixed_part)
     assert_values(y, expected);
 }
 
+TEST(qfunction_context_may_end_in_a_flexible_member_and_needs_no_cast)
+{
+    omk_kernel *kernel = scalar_kernel("struct table { int last; float values[]; };",
+                                       "const struct table *table = ctx;"
+                                       "*out[0] = table->values[table->last - (int)*in[0]]; return 0;");
+    const struct {
+        int last;
+        float values[3];
+    } table = {2, {5, 6, 7}};
+    omk_array *y = zeros(OMK_SHAPE(3, 1), NULL);
+    LAUNCH(kernel, omk_bytes(&table, sizeof table), counting(OMK_SHAPE(3, 1), NULL), y);
+    assert_holds(y, 7, 6, 5);
+}
+
 TEST(qfunction_writes_to_a_context_that_is_an_array_and_never_loses_a_write)
 {
     omk_kernel *kernel =
@@ -275,6 +289,16 @@ TEST(qfunctions_that_can_fail_share_tiles_with_a_kernel_that_they_cannot_join)
     LAUNCH(kernel_with("math=exact", "void f(double y[1]) { y[0] += 1; }"), y);
     assert_ok(omk_graph_run(queue, keep(omk_graph_end(queue, NULL))));
     assert_holds(y, 5, 10);
+}
+
+TEST(qfunction_fails_in_a_graph_that_never_reads_its_output)
+{
+    omk_array *x = array_of(OMK_F64, OMK_SHAPE(2, 1), NULL, VALUES(16, -1)),
+              *unread = keep(omk_array_like(x, "temporary"));
+    assert_ok(omk_graph_begin(queue));
+    LAUNCH(root_kernel(), x, unread);
+    assert_ok(omk_graph_run(queue, keep(omk_graph_end(queue, NULL))));
+    assert_fails(omk_finish(queue), OMK_KERNEL, "f returned the error code -3");
 }
 
 TEST(qfunctions_that_can_fail_still_fuse)
