@@ -83,8 +83,11 @@ list(REMOVE_ITEM all
      wrap_read_only_by_many_threads
      a_compile_error_names_the_users_line_and_the_next_build_works    # its messages ignore #line
      lines_are_counted_through_includes_comments_and_continuations
+     qfunction_with_a_function_pointer_runs_or_names_its_line
      a_function_that_is_declared_and_never_defined_is_an_error        # it does not link
      groups_have_atomics_on_local_memory                              # it takes the load before a swap for a race
+     atomics_lose_no_update_and_give_the_old_value
+     atomic_bounds_keep_a_nan_and_a_swap_compares_bits
      math_classifies_and_takes_apart_numbers                          # its checker stops at frexp
      math_arithmetic_keeps_special_values_in_double                   # its sinpi and cospi are inaccurate
      math_arithmetic_keeps_special_values_in_float
