@@ -1,11 +1,11 @@
 /* What a processor under OpenCL changes in omnikern/group.h. One work-item takes the whole group, as a thread
  * of a CPU back end does, so local memory is private. */
 
-/* The user's `for` is a macro that unrolls, which a loop over items must escape. */
-#undef OMK_ALONG
-#define OMK_ALONG(axis, i)   \
-    for (int i = -1; i < 0;) \
-    _Pragma("clang loop unroll(disable)") while (++i < omk_group_extent(axis))
+/* In a point function, `for` is a macro that unrolls in full. Loops here are often as long as the group, and
+ * hold loops over it, so that would take minutes to compile. */
+#ifdef OMK_WORK_GROUPS
+#undef for
+#endif
 
 #define OMK_LOCAL_MEMORY __attribute__((__aligned__(64)))
 
