@@ -15,6 +15,9 @@ struct segment {
 struct flags {
     unsigned low : 4; /* bit_field, opencl: shifts and masks */
 };
+struct list {
+    int count, items[]; /* flexible, cuda: give it the extent 1 */
+};
 
 static double total; /* mutable, cuda hip opencl: make it const */
 static const double small[2] = {1, 2}, large[1000] = {1};
@@ -28,6 +31,7 @@ static int is_odd(int n) { return n > 0 && is_even(n - 1); } /* recursion, cuda 
 static int is_even(int n) { return n == 0 || is_odd(n - 1); }
 
 double header(double x) { return x; }
+double flexible(double x) { return x * sizeof(struct list); }
 double mutable(double x) { return total += x; }
 double pointers(int i) { return rows[i][0]; }
 double escape(int i) { return table()[i]; }
