@@ -28,7 +28,9 @@ def write_settings(path, *texts):
 
 
 def command(folder, *arguments, backend="omnikern", ranks=1, check=True, **environment):
-    mpirun = [*shlex.split(os.environ["OMNIKERN_MPIRUN"]), str(ranks), "--timeout", "300"] if ranks > 1 else []
+    mpirun = (
+        [*shlex.split(os.environ["OMNIKERN_MPIRUN"]), str(ranks), "--timeout", "300"] if ranks > 1 else []
+    )
     words = [*mpirun, sys.executable, *PROGRAMS[backend], *map(str, arguments)]
     result = subprocess.run(
         words, cwd=folder, env=os.environ | environment, capture_output=True, text=True, timeout=600

@@ -85,7 +85,7 @@ class Launch:
 
     def __call__(self, part: slice) -> None:
         for table, values in self.tables:
-            omk.copy(table, values)
+            table[...] = values
         self.function(*(argument(part) for argument in self.arguments))
 
 

@@ -77,7 +77,11 @@ class Provider(base.BaseKernelProvider):
 
     def copy(self, dst: Any, src: Any) -> Kernel:
         to, source = arrays_alike("copy", dst, src)
-        return Kernel(self.backend.stream, lambda part: omk.copy(to[part], source[part]), to.shape[0])
+
+        def calls(part: slice) -> None:
+            to[part] = source[part]
+
+        return Kernel(self.backend.stream, calls, to.shape[0])
 
     def axnpby(self, *matrices: Any, subdims: Iterable[int] | None = None) -> Kernel:
         arrays = arrays_alike("axnpby", *matrices)
@@ -121,6 +125,6 @@ class Provider(base.BaseKernelProvider):
     def copies(self, pairs: list[tuple[omk.Array, omk.Array]]) -> Any:
         def calls(_: slice) -> None:
             for to, source in pairs:
-                omk.copy(to, source)
+                to[...] = source
 
         return Kernel(self.backend.stream, calls) if pairs else base.NullKernel()

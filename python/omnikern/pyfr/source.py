@@ -74,7 +74,7 @@ class Generator:
         return f"{mark}{argument.dtype} {star}{argument.name}{argument.cdimstr}"
 
     def takes_whole_elements(self) -> bool:
-        """Such a kernel, as the entropy filter, loops over their points. Unrolled, it takes minutes to compile."""
+        """As the entropy filter does. With its loops over their points unrolled, it compiles for minutes."""
         return self.ndim == 1 and not any(argument.isview for argument in self.used)
 
     def render(self) -> str:
