@@ -2,7 +2,7 @@
 
 from . import _core, resources
 from ._arguments import Parameter, combine, constant, index, points
-from ._array import Array, Bank
+from ._array import Array
 from ._bundle import Bundle, compile_bundle
 from ._creation import (
     arange,
@@ -22,7 +22,7 @@ from ._creation import (
     zeros_like,
 )
 from ._device import Device, Event, Queue, backends, default_device, devices, set_default_device
-from ._elementwise import clip, copy, where
+from ._elementwise import clip, copyto, where
 from ._errors import (
     CompileError,
     DriverError,
@@ -36,7 +36,7 @@ from ._errors import (
 from ._fuse import fuse
 from ._graph import Graph
 from ._host import from_dlpack
-from ._indexing import indexed_across, pack, unpack
+from ._indexing import Bank, indexed_across, pack, unpack
 from ._kernel import Kernel, call, evaluate, expression, foreign_kernel, kernel, qfunction
 from ._products import Operator, axpby, matmul
 from ._reductions import inner_product, reduce
@@ -77,7 +77,7 @@ __all__ = [
     "combine",
     "compile_bundle",
     "constant",
-    "copy",
+    "copyto",
     "default_device",
     "describe_cache",
     "devices",

@@ -142,6 +142,10 @@ class Binding:
             return value._as_struct(struct)
         if isinstance(value, Mapping | list | tuple):
             return _core.struct_bytes(struct.pack(value))
+        if isinstance(value, np.ndarray | np.generic):
+            if value.dtype.kind != "V":  # its numbers need not have the members' types
+                raise TypeError(f"{name} is a struct, got NumPy's {value.dtype}; use tolist or tobytes")
+            value = value.astype(value.dtype.newbyteorder("="))
         try:
             view = memoryview(value)
         except TypeError:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator
+import threading
+from collections.abc import Callable, Collection, Iterator
+from operator import attrgetter
 from typing import Any, Self, SupportsIndex
 
 import numpy as np
@@ -17,6 +19,7 @@ from ._pending import Memory
 from ._vocabulary import MEMORIES, TYPES, DType, Shape, ShapeLike, check_instance, integers, option_text
 
 Binary = Callable[["Array", Any], "Array"]
+outsiders_of = attrgetter("outsiders")
 
 
 def unary(ufunc: np.ufunc) -> Callable[[Array], Array]:
@@ -57,11 +60,13 @@ class Array:
         "_dtype",
         "_failure",
         "_formula",
+        "_lock",
         "_memories",
         "_queue",
         "_shape",
     )
     __hash__ = None  # type: ignore[assignment]
+    _lock: threading.RLock
 
     def __init__(self, handle: _core.Handle, device: Device, memories: tuple[Memory, ...] = ()) -> None:
         code, self._shape = _core.describe(handle)
@@ -77,6 +82,8 @@ class Array:
         array = Array.__new__(Array)
         array._shape, array._dtype, array._device = shape, dtype, device
         array._argument, array._memories = None, (Memory(),)
+        # Any thread's graph may run this formula, so running it and replacing it take turns.
+        array._lock = threading.RLock()
         array._defer(formula)
         return array
 
@@ -91,23 +98,26 @@ class Array:
 
     def evaluate(self) -> Self:
         """Gives its formula to the queue now, if it is still one."""
-        if formula := self._formula:
-            handle = formula.run(self._queue)
-            if self._queue is not self._device.current_queue:
-                self._queue.finish()
-            # Another thread may have been first, and may have written to an operand since.
-            if self._argument is None:
-                self._argument, self._formula = handle, None
-                _pending.remove(self)
+        if self._formula:
+            with self._lock:
+                if formula := self._formula:
+                    handle = formula.run(self._queue)
+                    if self._queue is not self._device.current_queue:
+                        self._queue._catch_up()
+                    self._argument, self._formula = handle, None
+                    _pending.remove(self)
         return self
+
+    def _fail(self, failure: Error) -> None:
+        self._failure, self._formula = failure.with_traceback(None), None
+        _pending.remove(self)
 
     def _settle(self, wait: bool) -> None:
         """A formula that fails must not fail the write that made it run. Its own next use fails."""
         try:
             self.evaluate()
         except Error as failure:
-            self._failure, self._formula = failure.with_traceback(None), None
-            _pending.remove(self)
+            self._fail(failure)
         if wait:
             self._queue._catch_up()
 
@@ -126,7 +136,7 @@ class Array:
 
     def _is_exposed(self) -> bool:
         """Whether others may write it without a word."""
-        return any(memory.outsiders for memory in self._memories)
+        return any(map(outsiders_of, self._memories))
 
     def _view(self, handle: _core.Handle) -> Array:
         return Array(handle, self._device, self._memories)
@@ -152,6 +162,10 @@ class Array:
     @property
     def size(self) -> int:
         return math.prod(self._shape)
+
+    @property
+    def itemsize(self) -> int:
+        return self._dtype.itemsize
 
     @property
     def nbytes(self) -> int:
@@ -186,7 +200,7 @@ class Array:
         return _host.represent(self)
 
     def __str__(self) -> str:
-        return _host.values_text(self, " ", "")
+        return _host.as_text(self)
 
     def __format__(self, specification: str) -> str:
         return format(self.item(), specification) if specification else str(self)
@@ -203,7 +217,7 @@ class Array:
         return map(self.__getitem__, range(len(self)))
 
     def __contains__(self, value: object) -> bool:
-        return bool((self == value).any())
+        return bool(np.any(self == value))
 
     def transpose(self, *axes: Any) -> Array:
         order = axes[0] if len(axes) == 1 else axes or None
@@ -241,6 +255,9 @@ class Array:
         """Options: layout, memory. Without them it follows this array."""
         queue = self._device.current_queue
         return Array(_core.convert(queue._handle, self._handle, option_text(options)), self._device)
+
+    def flatten(self) -> Array:
+        return self.reshape(-1, copy=True)
 
     def __copy__(self) -> Array:
         return self.copy()
@@ -288,6 +305,9 @@ class Array:
 
     def __int__(self) -> int:
         return int(self.item())
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self.item(), digits)
 
     def __index__(self) -> int:
         if self._shape or self._dtype.kind not in "iu":
@@ -337,6 +357,9 @@ class Array:
     __lshift__, __rlshift__, __ilshift__ = arithmetic(np.left_shift)
     __rshift__, __rrshift__, __irshift__ = arithmetic(np.right_shift)
 
+    def __divmod__(self, other: Any) -> tuple[Array, Array]:
+        return self // other, self % other
+
     def __matmul__(self, other: Any) -> Array:
         return _products.matmul(self, other)
 
@@ -344,7 +367,7 @@ class Array:
         return _products.matmul(other, self)
 
     def __imatmul__(self, other: Any) -> Self:
-        _elementwise.store(self, self @ other)
+        _elementwise.deliver(self @ other, self)
         return self
 
     def clip(self, min: Any = None, max: Any = None, out: Any = None) -> Array:
@@ -358,29 +381,6 @@ class Array:
 
     def cumsum(self, axis: SupportsIndex | None = None, **keywords: Any) -> Array:
         return _reductions.cumsum(self, axis, **keywords)
-
-
-class Bank(Array):
-    """Stands for whichever member is selected when it is used: at first, member 0. So do its views."""
-
-    __slots__ = ("_selected",)
-
-    def __init__(self, members: Iterable[Array]) -> None:
-        handles, device, memories = _indexing.gather(members, "members")
-        super().__init__(_core.bank_new(handles), device, (Memory(), *memories))
-        self._selected = 0
-
-    @property
-    def selected(self) -> int:
-        return self._selected
-
-    def select(self, member: int) -> None:
-        if member < 0:
-            raise ValueError(f"member must not be negative, got {member}")
-        if _pending.pending:
-            _pending.settle(self._memories[:1])
-        _core.bank_select(self._handle, member)
-        self._selected = member
 
 
 def handle_to_write(array: Array, name: str) -> _core.Handle:

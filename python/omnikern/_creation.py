@@ -34,14 +34,14 @@ def empty(
 
 def full(
     shape: ShapeLike,
-    value: Any,
+    fill_value: Any,
     dtype: DTypeLike | None = None,
     *,
     device: DeviceLike = None,
     **options: object,
 ) -> Array:
-    made = empty(shape, np.asarray(value).dtype if dtype is None else dtype, device=device, **options)
-    made.fill(value)
+    made = empty(shape, np.asarray(fill_value).dtype if dtype is None else dtype, device=device, **options)
+    made.fill(fill_value)
     return made
 
 
@@ -51,20 +51,22 @@ def ones(
     return full(shape, 1, dtype, device=device, **options)
 
 
-def zeros_like(model: Any, dtype: DTypeLike | None = None, **options: object) -> Array:
+def zeros_like(
+    model: Any, dtype: DTypeLike | None = None, *, device: DeviceLike = None, **options: object
+) -> Array:
     """It has the model's device, shape, type, layout and memory kind, unless you say otherwise."""
-    model = asarray(model)
+    model = asarray(model, device=device)
     text = option_text({"type": None if dtype is None else element_type(dtype).name, **options})
     return zeroed(Array(_core.array_like(model._handle, text), model.device), options)
 
 
-def empty_like(model: Any, dtype: DTypeLike | None = None, **options: object) -> Array:
+def empty_like(model: Any, dtype: DTypeLike | None = None, **options: Any) -> Array:
     return zeros_like(model, dtype, init="none", **options)
 
 
-def full_like(model: Any, value: Any, dtype: DTypeLike | None = None, **options: object) -> Array:
+def full_like(model: Any, fill_value: Any, dtype: DTypeLike | None = None, **options: object) -> Array:
     made = empty_like(model, dtype, **options)
-    made.fill(value)
+    made.fill(fill_value)
     return made
 
 
@@ -115,10 +117,17 @@ def asarray(
 
 
 def arange(
-    *bounds: float, dtype: DTypeLike | None = None, device: DeviceLike = None, **options: object
+    start: float,
+    stop: float | None = None,
+    step: float = 1,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike = None,
+    **options: object,
 ) -> Array:
     """NumPy's arange, for (stop), (start, stop) or (start, stop, step)."""
     device = as_device(device)
+    bounds = (0, start, step) if stop is None else (start, stop, step)
     numbers = [_host.to_ndarray(bound, "a bound").item() for bound in bounds]
     if dtype is None:
         dtype = float if any(isinstance(number, float) for number in numbers) else int
@@ -130,17 +139,16 @@ def linspace(
     start: float,
     stop: float,
     num: int = 50,
+    endpoint: bool = True,
     *,
     dtype: DTypeLike = float,
     device: DeviceLike = None,
     **options: object,
 ) -> Array:
-    """NumPy's linspace, with its option endpoint=False."""
+    """NumPy's linspace."""
     device = as_device(device)
-    queue = device.current_queue
-    return Array(
-        _core.linspace(queue._handle, type_code(dtype), start, stop, num, option_text(options)), device
-    )
+    queue, text = device.current_queue, option_text({"endpoint": bool(endpoint), **options})
+    return Array(_core.linspace(queue._handle, type_code(dtype), start, stop, num, text), device)
 
 
 def load(path: Path, *, device: DeviceLike = None, **options: object) -> Array:

@@ -13,6 +13,7 @@ from typing import Self, TypeAlias
 
 from . import _core
 from ._graph import Graph, recording
+from ._pending import settle_queues
 from ._vocabulary import Path, check_instance, option_text
 
 
@@ -52,11 +53,12 @@ class Device:
         return self.queue
 
     def finish(self) -> None:
-        """Waits for the work of all its queues."""
+        """Waits for the work of all its queues, with their lazy expressions."""
+        settle_queues(lambda queue: queue.device is self and not queue.is_recording)
         _core.device_finish(self._handle)
 
     def __enter__(self) -> Self:
-        self.queue.__enter__()
+        self.current_queue.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -89,7 +91,7 @@ class Queue:
     def _catch_up(self) -> None:
         """Lets the host touch what earlier work uses. Recorded work has not been given yet."""
         if not (self.device._is_host or self.is_recording):
-            self.finish()
+            _core.finish(self._handle)
 
     @property
     def is_recording(self) -> bool:
@@ -101,11 +103,13 @@ class Queue:
         return _core.queue_native(self._handle)
 
     def finish(self) -> None:
-        """Waits for the work that it has been given."""
+        """Waits for the work that it has been given, with its lazy expressions."""
+        settle_queues(lambda queue: queue is self)
         _core.finish(self._handle)
 
     def mark(self) -> Event:
-        """An event that happens when the work given so far is done."""
+        """An event that happens when the work given so far, with its lazy expressions, is done."""
+        settle_queues(lambda queue: queue is self)
         return Event(_core.mark(self._handle))
 
     def wait_for(self, event: Event) -> None:
@@ -194,7 +198,7 @@ def as_device(device: DeviceLike) -> Device:
 
 def default_device() -> Device:
     """The device of the innermost `with`, or the one that set_default_device chose, or "auto"."""
-    return thread.queues[0].device if thread.queues else as_device("auto")
+    return thread.queues[0].device if thread.queues else shared_devices.get("auto") or as_device("auto")
 
 
 def set_default_device(device: Device | str) -> None:

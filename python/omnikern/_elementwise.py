@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import DTypeLike
 from . import _core, _host, _pending
 from ._array import Array
 from ._device import Device
+from ._errors import Error
 from ._formula import Formula, Input
 from ._variable import Variable
 from ._vocabulary import TYPES, DType, Shape, check_instance, element_type, is_element_type
@@ -35,24 +37,37 @@ MODELS: dict[str, Callable[..., Any]] = {
 SAMPLES = {dtype: np.ones(1, dtype) for dtype in TYPES}
 # Exponents that are compiled in, since they make products and roots of a power.
 PLAIN_EXPONENTS = frozenset((*range(-2, 16), 0.5, -0.5, 1.5))
+NUMBERS = int, float, np.generic, Variable
+SEQUENCES = list, tuple, range
+PLAIN_OPERANDS = Array, float, int, Variable, *SEQUENCES
 
 # ---- Operands ----
 
 
-def is_number(value: object) -> bool:
-    return isinstance(value, int | float | np.generic | Variable)
-
-
-def on_device(value: Any, device: Device, name: str) -> Any:
-    """An array of the device, or a number."""
-    if isinstance(value, np.generic):
+def as_number(value: Any, is_with_reals: bool, name: str) -> Any:
+    if isinstance(value, Variable):
+        if value._argument is None:
+            raise TypeError(f"{name} needs a number or an array, got a Variable of a struct")
+    elif isinstance(value, np.generic):
         element_type(value.dtype, name)
-    elif isinstance(value, Variable) and value._argument is None:
-        raise TypeError(f"{name} needs a number or an array, got a Variable of a struct")
     elif isinstance(value, int) and not -(1 << 63) <= value < 1 << 64:
+        if is_with_reals:
+            return float(value)
         raise OverflowError(f"{name} needs an integer of up to 64 bits, got {value}")
-    if is_number(value):
+    elif type(value) not in (bool, int, float):  # a subclass, such as an enumeration, is not weak
+        return np.asarray(value)[()]
+    return value
+
+
+def read_operand(name: str, values: Sequence[Any], index: int, device: Device) -> Any:
+    """An array of the device, or a number."""
+    value = values[index]
+    if type(value) is float or (type(value) is Array and value._device is device):
         return value
+    name = f"{name}: operand {index + 1}"
+    if isinstance(value, NUMBERS):
+        is_with_reals = any(isinstance(x, Array) and x._dtype.kind == "f" for x in values)
+        return as_number(value, is_with_reals, name)
     array = _host.operand(value, device, name)
     if array.device is not device:
         raise ValueError(f"{name} is on {array.device}, and another operand on {device}; use its method to")
@@ -61,14 +76,14 @@ def on_device(value: Any, device: Device, name: str) -> Any:
 
 def number_formula(value: Any) -> Formula:
     """Python's numbers are weak, and NumPy's keep their types."""
+    if type(value) in (float, int):
+        return Formula.of(Input(value, (), True))
     if isinstance(value, Variable):
         assert value._argument
         return Formula.of(Input(value._argument, value._memories, True))
     if isinstance(value, bool | np.bool_):
         return Formula(str(bool(value)))
-    if isinstance(value, np.generic):
-        return Formula(value.dtype.name, [number_formula(value.item())])
-    return Formula.of(Input(float(value) if isinstance(value, float) else int(value), (), True))
+    return Formula(value.dtype.name, [number_formula(value.item())])
 
 
 def array_formula(array: Array, runs_at_once: bool) -> Formula:
@@ -107,13 +122,12 @@ def type_of_call(name: str, *kinds: Any) -> DType:
 def kind_of(operand: Any) -> Any:
     """An integer's value matters, since it must fit the type that it meets, and a real's does not."""
     if isinstance(operand, Array):
-        return operand.dtype
+        return operand._dtype
     number = operand.value if isinstance(operand, Variable) else operand
     return 1.0 if type(number) is float else number
 
 
-def result_shape(name: str, operands: Sequence[Any]) -> Shape:
-    shapes = [x.shape for x in operands if isinstance(x, Array)]
+def result_shape(name: str, shapes: list[Shape]) -> Shape:
     try:
         return shapes[0] if len(set(shapes)) == 1 else np.broadcast_shapes(*shapes)
     except ValueError:
@@ -124,11 +138,12 @@ def result_shape(name: str, operands: Sequence[Any]) -> Shape:
 def apply(name: str, values: Sequence[Any], *, runs_at_once: bool = False) -> Array:
     """With `runs_at_once` the caller promises to run the formula before any other code can write."""
     device = _host.device_of(*values)
-    operands = [on_device(value, device, f"{name}: operand {i}") for i, value in enumerate(values, 1)]
-    if all(map(is_number, operands)):
+    operands = [read_operand(name, values, i, device) for i in range(len(values))]
+    shapes = [x._shape for x in operands if isinstance(x, Array)]
+    if not shapes:
         first = operands[0]
         operands[0] = _host.operand(first.value if isinstance(first, Variable) else first, device, name)
-    shape, dtype = result_shape(name, operands), type_of_call(name, *map(kind_of, operands))
+    shape, dtype = result_shape(name, shapes or [()]), type_of_call(name, *map(kind_of, operands))
     return Array._lazy(build(name, operands, runs_at_once), shape, dtype, device)
 
 
@@ -153,11 +168,13 @@ def check_broadcast(shape: Shape, out: Shape) -> None:
 def assign(out: Array, value: Any) -> None:
     """out[...] = value, which converts any type to any other."""
     queue = out.device.current_queue
-    if is_number(value):
+    if isinstance(value, NUMBERS):
         number = value._argument if isinstance(value, Variable) else out.dtype.type(value).item()
         queue._keep(number)
         _core.fill(queue._handle, out._to_write(), int(number) if isinstance(number, bool) else number)
         return
+    if isinstance(value, SEQUENCES):  # its numbers must fit the type, and never pass through another
+        value = np.asarray(value, out.dtype)
     is_private = not out._is_exposed()
     if type(value) is np.ndarray and value.shape == out.shape and is_private and not queue.is_recording:
         dense = np.require(_host.to_ndarray(value, "value"), out.dtype, ["C", "A"])
@@ -165,26 +182,41 @@ def assign(out: Array, value: Any) -> None:
         return
 
     source = _host.operand(value, out.device, "value")
+    if (extra := source.ndim - out.ndim) > 0 and set(source.shape[:extra]) == {1}:
+        source = source.reshape(source.shape[extra:])
     check_broadcast(source.shape, out.shape)
     if source.dtype != out.dtype:
         source = cast(source, out.dtype, runs_at_once=True)
-    handle, formula = out._handle, source._formula
-    if not (formula and formula.operands) or source.device is not out.device:
+    formula = source._formula
+    if formula and formula.operands and source.device is out.device:
+        run_into(out, source)
+    else:
         source_handle = source._handle
         _core.copy(queue._handle, out._to_write(), source_handle)
-        return
-    # The caller may still hold a source that reads `out`. Its value is then what `out` holds after the write.
-    becomes_out = source.shape == out.shape and is_private and source._reads(out._memories)
-    _pending.settle(out._memories, spare=source if becomes_out else None)
-    (source._formula or array_formula(source, True)).run_into(queue, handle)
-    if becomes_out and source._formula:
-        source._defer(array_formula(out, False))
 
 
-def copy(to: Array, source: Any) -> None:
-    """to[...] = source. The two may be on different devices."""
-    check_instance(to, Array, "to")
-    assign(to, source)
+def run_into(out: Array, source: Array) -> None:
+    """Writes a formula's values in its own kernel. The caller may go on to use the source."""
+    queue, handle, reads_out = out.device.current_queue, out._handle, source._reads(out._memories)
+    # A source that reads `out` need not be stored, since its value is what `out` holds after the write.
+    becomes_out = reads_out and source.shape == out.shape and not out._is_exposed()
+    _pending.settle(out._memories, spare=source if becomes_out or not reads_out else None)
+    with source._lock:
+        becomes_out = becomes_out and source._formula is not None
+        try:
+            array_formula(source, True).run_into(queue, handle)
+            if becomes_out:
+                source._defer(array_formula(out, False))
+        except KeyboardInterrupt:
+            if becomes_out:
+                source._fail(Error("the expression was interrupted as it overwrote its own operand"))
+            raise
+
+
+def copyto(dst: Array, src: Any) -> None:
+    """dst[...] = src. The two may be on different devices."""
+    check_instance(dst, Array, "dst")
+    assign(dst, src)
 
 
 def store(out: Any, result: Array) -> Any:
@@ -216,6 +248,16 @@ def store(out: Any, result: Array) -> Any:
     return out
 
 
+def deliver(result: Array, out: Any) -> Array:
+    """The result of a reduction or a product, which does not broadcast, in `out` if there is one."""
+    if out is None:
+        return result
+    if isinstance(out, Array | np.ndarray) and out.shape != result.shape:
+        raise ValueError(f"out needs the result's shape {result.shape}, got {out.shape}")
+    stored: Array = store(out, result)
+    return stored
+
+
 def apply_into(name: str, values: Sequence[Any], out: Any) -> Any:
     if out is None:
         return apply(name, values)
@@ -224,9 +266,10 @@ def apply_into(name: str, values: Sequence[Any], out: Any) -> Any:
     # An array that is still a formula has no views, so it can simply become a longer one.
     result = apply(name, values)
     is_alike = (result.shape, result.dtype, result.device) == (out.shape, out.dtype, out.device)
-    if is_alike and out._formula and result._formula:
-        out._defer(result._formula)
-        return out
+    with out._lock:
+        if is_alike and out._formula and (formula := result._formula):
+            out._defer(formula)
+            return out
     return store(out, result)
 
 
@@ -234,15 +277,22 @@ def apply_into(name: str, values: Sequence[Any], out: Any) -> Any:
 
 
 def is_operand(value: object) -> bool:
-    if isinstance(value, np.ndarray | np.generic):
-        return is_element_type(value.dtype) and not isinstance(value, np.ma.MaskedArray)
-    return isinstance(value, Array | Variable | int | float | list | tuple | range)
+    """A subclass of NumPy's array with arithmetic of its own, for a mask or units, is not."""
+    if isinstance(value, PLAIN_OPERANDS):
+        return True
+    if isinstance(value, np.ndarray):
+        is_plain = value.__array_priority__ <= 0 and type(value).__array_ufunc__ is np.ndarray.__array_ufunc__
+        return is_plain and is_element_type(value.dtype)
+    return isinstance(value, np.generic) and is_element_type(value.dtype)
 
 
 def operate(ufunc: np.ufunc, left: Any, right: Any, out: Array | None = None) -> Any:
-    if not (is_operand(left) and is_operand(right)):
-        return NotImplemented
-    return apply_into(ufunc.__name__, (left, right), out)
+    if is_operand(left) and is_operand(right):
+        return apply_into(ufunc.__name__, (left, right), out)
+    # Left to Python, `+=` would make a new array, and `==` would be False.
+    if out is not None or any(x is None or isinstance(x, Number) for x in (left, right)):
+        return ufunc(left, right, out=out)
+    return NotImplemented
 
 
 def call_ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:

@@ -41,7 +41,8 @@ class Formula:
         for operand in operands:
             self.inputs |= operand.inputs
             self.terms += operand.terms
-            self.depth = max(self.depth, operand.depth + 1)
+            if operand.depth >= self.depth:
+                self.depth = operand.depth + 1
 
     @staticmethod
     def of(given: Input) -> Formula:

@@ -81,7 +81,7 @@ def device_of(*values: object) -> Device:
     """That of the first Array, or the default."""
     for value in values:
         if isinstance(value, Array):
-            return value.device
+            return value._device
     return default_device()
 
 
@@ -149,6 +149,13 @@ def values_text(array: Array, separator: str, prefix: str) -> str:
     return np.array2string(array.numpy(), separator=separator, prefix=prefix, threshold=threshold)
 
 
+def as_text(array: Array) -> str:
+    """One number has all its digits, as NumPy's has."""
+    if array.shape or array.device.current_queue.is_recording:
+        return values_text(array, " ", "")
+    return str(array.numpy())
+
+
 def represent(array: Array) -> str:
     values = values_text(array, ", ", "Array(")
     shape = f"shape={array.shape}, " if "..." in values or array.size == 0 else ""
@@ -211,7 +218,7 @@ def from_dlpack(source: Any, /, *, device: DeviceLike = None) -> Array:
     device = as_device(device)
     stream = (device.current_queue.native or None) if kind in (CUDA, CUDA_MANAGED, ROCM) else None
     try:
-        capsule = source.__dlpack__(stream=stream, max_version=(1, 0))
+        capsule = source.__dlpack__(stream=stream, max_version=(1, 0), copy=False)
     except TypeError:
         capsule = source.__dlpack__(stream=stream)
     array = Array(_core.from_dlpack(device._handle, capsule), device)

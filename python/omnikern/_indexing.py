@@ -11,7 +11,7 @@ from . import _core, _creation, _elementwise, _host
 from ._array import Array
 from ._device import Device
 from ._errors import InvalidError
-from ._pending import Memory
+from ._pending import Memory, pending, settle
 from ._vocabulary import Shape, check_instance
 
 END = (1 << 63) - 1  # OMK_END
@@ -45,6 +45,29 @@ def indexed_across(parents: Iterable[Array], indices: ArrayLike) -> Array:
     return Array(_core.indexed_across(handles, *index_table(indices, 1)), device, memories)
 
 
+class Bank(Array):
+    """Stands for whichever member is selected when it is used: at first, member 0. So do its views."""
+
+    __slots__ = ("_selected",)
+
+    def __init__(self, members: Iterable[Array]) -> None:
+        handles, device, memories = gather(members, "members")
+        super().__init__(_core.bank_new(handles), device, (Memory(), *memories))
+        self._selected = 0
+
+    @property
+    def selected(self) -> int:
+        return self._selected
+
+    def select(self, member: int) -> None:
+        if member < 0:
+            raise ValueError(f"member must not be negative, got {member}")
+        if pending:
+            settle(self._memories[:1])
+        _core.bank_select(self._handle, member)
+        self._selected = member
+
+
 def reshape(array: Array, shape: Shape, copy: bool | None) -> Array:
     if not copy:
         try:
@@ -72,7 +95,7 @@ def read_item(item: Any) -> Any:
         raise IndexError(
             f"an index needs integers, slices, ..., None or an array of integers or booleans, got {item!r}"
         )
-    return values if values.ndim else values.item()
+    return values if values.ndim or isinstance(item, np.ndarray) else values.item()
 
 
 def axes_used(item: Any) -> int:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import weakref
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from ._array import Array
 from ._core import launch_quickly
 from ._device import Device, thread
 from ._pending import pending, settle
-from ._variable import StructParameter
+from ._variable import StructParameter, Variable
 from ._vocabulary import Argument, DType, Path, Shape, ShapeLike, check_instance, integers, option_text
 
 MISSING: Any = object()
@@ -46,11 +46,16 @@ class Kernel:
         self._places = {parameter.name: i for i, parameter in enumerate(self.parameters)}
         inputs = [i for i, parameter in enumerate(self.parameters) if not parameter.can_be_made]
         self._first_output = max(inputs, default=-1) + 1
+        # A QFunction may write to its context.
+        self._is_written = [p.access != "read" or p.role == "struct" for p in self.parameters]
         self._latest: tuple[object, object, list[tuple[Shape, DType]]] = None, None, []
         self._readings: weakref.WeakKeyDictionary[Device, Reading] = weakref.WeakKeyDictionary()
 
     def __call__(self, /, *arguments: Any, **named: Any) -> Any:
-        if not named and not pending:
+        if not named:
+            if pending:
+                written = compress(arguments, self._is_written)
+                settle([memory for x in written if isinstance(x, Array) for memory in x._memories])
             if len(arguments) == self._count:
                 if launch_quickly(thread.quick_queue, self._handle, arguments):
                     return None
@@ -60,23 +65,27 @@ class Kernel:
 
     def _make_outputs(self, arguments: tuple[Any, ...]) -> Any:
         """Two short ways: for omnikern's arrays, and for small NumPy arrays like those of the last call."""
+        if Array in (types := set(map(type, arguments))) and types <= PLAIN_TYPES:
+            device = _host.device_of(*arguments)
+            given = tuple([x._handle if type(x) is Array else x for x in arguments])
+            try:
+                handles = _core.apply(
+                    device.current_queue._handle, self._handle, given, self._count - len(given)
+                )
+            except TypeError:  # an integer is too large, and the long way says which
+                pass
+            else:
+                return one_or_tuple([Array(handle, device) for handle in handles])
+
         queue = thread.quick_queue
         forms: list[object] = [(x.shape, x.dtype) if type(x) is np.ndarray else type(x) for x in arguments]
-        if self._is_expression:  # where an integer's value can change a type
-            forms += [x for x in arguments if type(x) is int]
+        if self._is_expression:  # where an integer's value or a variable's kind can change a type
+            forms += [x for x in arguments if type(x) in (int, Variable)]
         known_queue, known_forms, result_forms = self._latest
         if queue is known_queue and forms == known_forms:
             results = [np.empty(shape, dtype) for shape, dtype in result_forms]
             if launch_quickly(queue, self._handle, (*arguments, *results)):
                 return one_or_tuple(results)
-        elif PLAIN_TYPES.issuperset(map(type, arguments)):
-            device = _host.device_of(*arguments)
-            given = tuple([x._handle if type(x) is Array else x for x in arguments])
-            with suppress(TypeError):  # an integer is too large, and the long way says which
-                handles = _core.apply(
-                    device.current_queue._handle, self._handle, given, self._count - len(given)
-                )
-                return one_or_tuple([Array(handle, device) for handle in handles])
 
         made = Launch(self, arguments, {}).run()
         results = list(made) if isinstance(made, tuple) else [made]
@@ -100,8 +109,10 @@ class Kernel:
         default_queue = device.queue._handle
 
         def prepared() -> None:
+            if pending:
+                settle(launch.binding.written)
             queue = device.current_queue._handle if thread.queues else default_queue
-            if pending or not launch_quickly(queue, handle, converted):
+            if not launch_quickly(queue, handle, converted):
                 launch.run()
 
         return prepared
@@ -178,8 +189,9 @@ class Launch:
     def make_outputs(self) -> list[Array]:
         """The library makes outputs that come last. This makes any, from the other arguments' points."""
         shapes = [self.range.shape] if self.range else []
+        value: Any
         for value, (parameter, _) in zip(map(array_in, self.values), self.reading, strict=True):
-            if parameter.role == "per-point" and isinstance(value, Array | np.ndarray | list | tuple):
+            if parameter.role == "per-point":
                 shape = np.shape(value)
                 shapes.append(shape[: max(len(shape) - len(parameter.shape), 0)])
         try:
@@ -201,6 +213,9 @@ class Launch:
         if pending:
             settle(binding.written)
         comes_last = self.missing and self.missing[0] == len(self.values) - len(self.missing)
+        if self.missing and not comes_last and self.kernel._is_expression:
+            # The library alone knows the types of an expression's outputs.
+            raise TypeError(f"{self.name_of(self.missing[0])} is missing; only the last outputs are made")
         outputs = self.make_outputs() if self.missing and not comes_last else []
         arguments = self.arguments()
         queue._keep(arguments)
@@ -290,5 +305,6 @@ def call(function: Callable[[], object], *arrays: Array) -> None:
             settle()  # since the rest of the graph may write what they read
 
     queue = _host.device_of(*arrays).current_queue
+    handles = [array._to_write() if array.writeable else array._handle for array in arrays]
     queue._keep(callback)
-    _core.call(queue._handle, callback, [array._handle for array in arrays])
+    _core.call(queue._handle, callback, handles)

@@ -6,8 +6,8 @@ to them: it takes a copy as it is made.
 """
 
 import weakref
-from collections.abc import Collection
-from typing import Protocol
+from collections.abc import Callable, Collection
+from typing import Any, Protocol
 
 
 class Memory:
@@ -20,6 +20,9 @@ class Memory:
 
 
 class Deferred(Protocol):
+    _queue: Any
+    _shape: tuple[int, ...]
+
     def _reads(self, memories: Collection[Memory]) -> bool: ...
     def _settle(self, wait: bool) -> None: ...
 
@@ -38,11 +41,23 @@ def remove(array: Deferred) -> None:
 
 
 def settle(memories: Collection[Memory] | None = None, *, spare: object = None, wait: bool = False) -> None:
-    """Runs the formulas that read any of the memories, or all formulas."""
+    """Runs the formulas that read any of the memories, or all formulas.
+
+    Those of one number always run, or a loop that collects them would make each write slower than the last.
+    """
     for reference in pending.copy().values():
         array = reference()
-        if array is not None and array is not spare and (memories is None or array._reads(memories)):
+        if array is None or array is spare:
+            continue
+        if memories is None or not array._shape or array._reads(memories):
             array._settle(wait)
+
+
+def settle_queues(is_chosen: Callable[[Any], bool]) -> None:
+    """Runs the formulas of some queues. The user has written them, so they count as work that was given."""
+    for reference in pending.copy().values():
+        if (array := reference()) is not None and is_chosen(array._queue):
+            array._settle(False)
 
 
 def expose(memories: Collection[Memory]) -> object:

@@ -75,17 +75,17 @@ def reduce(
     array = _host.operand(values, _host.device_of(values, out), "values")
     axes = read_axes(axis, array.ndim)
     if dtype is not None:
-        result = reduce(reduction, array.astype(dtype), axes, keepdims=keepdims).astype(dtype)
-        return result if out is None else _elementwise.store(out, result)
+        converted = _elementwise.cast(array, dtype, runs_at_once=True)
+        return _elementwise.deliver(reduce(reduction, converted, axes, keepdims=keepdims).astype(dtype), out)
     queue = array.device.current_queue
-    if out is not None:
-        _core.reduce_into(queue._handle, code, array._handle, axes, handle_to_write(out, "out"))
+    if isinstance(out, Array):
+        _core.reduce_into(queue._handle, code, array._handle, axes, out._to_write())
         return out
     if (formula := array._formula) and can_fold(reduction, array, formula):
         result = fold(reduction, array, formula, axes)
     else:
         result = Array(_core.reduce(queue._handle, code, array._handle, axes), array.device)
-    return result.reshape(kept_shape(array.shape, axes)) if keepdims else result
+    return _elementwise.deliver(result.reshape(kept_shape(array.shape, axes)) if keepdims else result, out)
 
 
 def mean(
@@ -101,8 +101,8 @@ def mean(
         dtype = float
     count = math.prod(array.shape[axis] for axis in read_axes(axis, array.ndim))
     total = reduce("sum", array, axis, dtype=dtype, keepdims=keepdims)
-    result: Array = _elementwise.apply_into("divide", (total, count), out)
-    return result
+    result = total / count
+    return _elementwise.deliver(result if result.dtype == total.dtype else result.astype(total.dtype), out)
 
 
 def cumsum(
@@ -114,14 +114,15 @@ def cumsum(
 ) -> Array:
     array = _host.operand(values, _host.device_of(values, out), "values")
     if dtype is not None:
-        result = cumsum(array.astype(dtype), axis).astype(dtype)
-        return result if out is None else _elementwise.store(out, result)
+        converted = _elementwise.cast(array, dtype, runs_at_once=True)
+        return _elementwise.deliver(cumsum(converted, axis).astype(dtype), out)
     array = array.ravel() if axis is None else array
     along = normalize_axis_index(integers(axis or 0, "axis")[0], array.ndim)
     queue = array.device.current_queue
-    if out is None:
-        return Array(_core.cumulative_sum(queue._handle, array._handle, along), array.device)
-    _core.cumulative_sum_into(queue._handle, array._handle, along, handle_to_write(out, "out"))
+    if not isinstance(out, Array):
+        result = Array(_core.cumulative_sum(queue._handle, array._handle, along), array.device)
+        return _elementwise.deliver(result, out)
+    _core.cumulative_sum_into(queue._handle, array._handle, along, out._to_write())
     return out
 
 

@@ -109,5 +109,9 @@ class Variable:
             self._structs[struct] = memoryview(bytearray(struct.pack(self._value)))
         return _core.struct_variable(self._structs[struct])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is a new variable with the present value."""
+        return Variable, (self.value,)
+
     def __repr__(self) -> str:
         return f"omnikern.Variable({self.value!r})"

@@ -1,5 +1,8 @@
 """Arrays act as NumPy's do."""
 
+import copy
+import enum
+
 import numpy as np
 import omnikern as omk
 import pytest
@@ -12,7 +15,14 @@ MASK = VALUES[:, :, 0] % 2 == 0
 KEYS = [s_[1], s_[-1, ::-2], s_[..., None, 1:4], s_[2, 1, 0], s_[5:], s_[[2, 0]], s_[[0, 0, 1], [1, 1, 3]]]
 MORE_KEYS = [
     *(s_[()], s_[None], s_[:, -9:9:3], s_[::-1, 2:0:-1, -6::-1], s_[:, :, :: 10**30], s_[np.int8(1), ..., 2]),
-    *(s_[[]], s_[:, [[0, -1], [1, 2]]], s_[1, :, [0, 2]], s_[:, 1, [0, 2]], s_[[0, 1], None, [1, 2]]),
+    *(
+        s_[np.array(1)],
+        s_[[]],
+        s_[:, [[0, -1], [1, 2]]],
+        s_[1, :, [0, 2]],
+        s_[:, 1, [0, 2]],
+        s_[[0, 1], None, [1, 2]],
+    ),
     *(
         s_[[[0], [2]], 1:, [1, 1, 4]],
         s_[MASK],
@@ -38,6 +48,7 @@ def test_the_text_is_numpys(device):
     assert str(omk.array(large)) == str(large)
     assert "shape=(1000, 5)" in repr(omk.array(large))
     assert f"{omk.array(0.125):.2e}" == "1.25e-01"
+    assert [f"{omk.array(number)}" for number in (6.0, 1 / 3)] == ["6.0", "0.3333333333333333"]
 
 
 def test_constructors_give_numpys_values():
@@ -114,6 +125,49 @@ def test_pythons_numbers_are_weak_and_numpys_are_not():
     single = omk.array([2], "f4")
     assert_array_equal((single * 0.5).numpy(), np.ones(1, "f4"), strict=True)
     assert_array_equal((np.float64(0.5) * single).numpy(), np.ones(1), strict=True)
+
+
+IDIOMS = [
+    "x = x == 1j",
+    "x = x == None",
+    "x = x / 10**30",
+    "x = x.astype('f4') + enum.IntEnum('Law', 'LINEAR').LINEAR",
+    "x = x * np.matrix([[1, 2], [3, 4]])",
+    "y = x; y += np.ones(2, 'f2')",
+    "x @= np.ones(2)",
+    "x[0] = np.ones((1, 1, 2))",
+    "x = lib.zeros(2, 'i1'); x[:] = [1, 300]",
+    "x = lib.zeros(2, 'i8'); x[:] = [2**60 + 1, 0.0]",
+    "x[np.array(0)].fill(9)",
+    "x.flatten().fill(9)",
+    "x = x.mean(dtype=int)",
+    "x = np.sum(x, 0, out=np.zeros(2))",
+    "x.mean(0, out=x)",
+    "x = round(x.sum() / 7, 2), x.itemsize, None in x",
+    "x = lib.arange(0, 1, step=0.25)",
+    "x = lib.linspace(0, 1, 4, False)",
+    "x = lib.full_like(x, fill_value=2, device=x.device)",
+]
+
+
+@pytest.mark.filterwarnings("ignore:the matrix subclass")
+@pytest.mark.parametrize("code", IDIOMS)
+def test_an_idiom_has_numpys_answer_or_its_error(code):
+    def outcome(lib):
+        names = {"x": lib.array([[1.0, 2.0], [3.0, 5.0]]), "lib": lib, "np": np, "enum": enum}
+        try:
+            exec(code, names)
+        except (ValueError, OverflowError) as error:
+            return type(error)
+        return repr(np.asarray(names["x"]))
+
+    assert outcome(omk) == outcome(np)
+
+
+def test_a_copy_of_a_variable_is_another():
+    original = omk.Variable(1.0)
+    copy.copy(original).value = 2
+    assert original.value == 1
 
 
 def test_a_bad_operation_raises_at_once():

@@ -88,6 +88,11 @@ def test_a_tiled_array_is_copied_for_others_unless_they_forbid_it():
         tiled.__dlpack__(copy=False)
 
 
+def test_from_dlpack_never_copies():
+    with pytest.raises(BufferError, match="tiled"):
+        omk.from_dlpack(omk.zeros((40, 2), layout="tiled"))
+
+
 def test_dlpack_gives_a_copy_on_the_host_when_asked():
     assert np.from_dlpack(omk.array([1.0, 2.0]), device="cpu").tolist() == [1, 2]
 

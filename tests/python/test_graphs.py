@@ -23,6 +23,8 @@ def test_a_device_takes_options_and_a_spec_names_one_device():
     with opened:
         assert omk.zeros(1).device is opened
     assert omk.zeros(1).device is not opened
+    with omk.Queue(opened) as queue, opened:
+        assert opened.current_queue is queue
 
 
 def test_work_goes_to_the_innermost_queue_of_its_device(device):

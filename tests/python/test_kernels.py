@@ -29,11 +29,19 @@ def test_each_call_makes_results_of_its_own_shape_and_type():
         np.testing.assert_array_equal(result, -values, strict=True)
 
 
+def test_an_expressions_results_have_their_own_types_or_are_refused():
+    product, counts = omk.expression("x, y", "x * y"), np.arange(3)
+    assert [product(counts, omk.Variable(factor)).dtype for factor in (0.5, 2)] == ["f8", "i8"]
+    with pytest.raises(TypeError, match="result1"):
+        omk.expression("x", "x, -x")(counts, result2=counts)
+
+
 def test_outputs_that_are_left_out_are_made():
     total, pair = split(X, 1.0)
     assert (total.tolist(), pair.tolist()) == ([2, 3, 4], [[1, 1], [2, 1], [3, 1]])
     assert split(X, 2.0, pair=pair).tolist() == [3, 4, 5] and pair[0].tolist() == [1, 2]
     assert omk.kernel(SOURCE, "output_first")(x=pair).tolist() == [-1, 0, 1]
+    assert omk.kernel(SOURCE, "output_first")(x=memoryview(pair)).tolist() == [-1, 0, 1]
 
 
 @pytest.mark.parametrize("make", [np.zeros, omk.zeros])
@@ -81,6 +89,8 @@ def test_a_struct_is_a_dict_or_its_bytes():
     members = {"law": "SQUARE", "weights": np.array([2, 0.5]), "inner": {"offset": -3}}
     assert respond(X, members).tolist() == [-0.5, 5.5, 15.5]
     assert respond(X, struct.pack("i2dl", 1, 2, 0.5, -3)).tolist() == [-0.5, 5.5, 15.5]
+    swapped = np.array((1, 2, 0.5, -3), np.dtype(">i4, >f8, >f8, >i8", align=True))
+    assert respond(X, swapped).tolist() == respond(X, swapped[()]).tolist() == [-0.5, 5.5, 15.5]
 
 
 @pytest.mark.full
@@ -196,6 +206,7 @@ def test_a_read_only_array_is_never_written(code):
         ),
         (lambda: omk.kernel(SOURCE, "accumulate")(X), TypeError, r"\(total\) is missing; only .* OMK_OUT"),
         (lambda: respond(X, 1.0), TypeError, r"\(material\) is a struct"),
+        (lambda: respond(X, np.arange(4)), TypeError, r"\(material\) is a struct, got NumPy's int64"),
         (lambda: respond(X, {"lore": 1}), ValueError, "material.* lore"),
         (lambda: respond(X, {"law": "1 + 1"}), ValueError, "material.law needs a name"),
         (lambda: respond(X, {"weights": [1, None]}), TypeError, r"material.weights\[1\]"),

@@ -8,8 +8,10 @@ import numpy as np
 import omnikern as omk
 import pytest
 from numpy.testing import assert_allclose
+from omnikern import _core, _pending
 
 doubling = omk.kernel("void doubling(double *x) { *x *= 2; }", "doubling")
+take = omk.kernel("double take(double *x) { double old = *x; *x = 0; return old; }", "take")
 
 
 def waves(x, y):
@@ -53,6 +55,7 @@ WRITES = {
     "a product's output": lambda x: lambda: omk.matmul(np.eye(2), np.eye(2) * 3, out=x.reshape(2, 2)),
     "an unpack": lambda x: lambda: omk.unpack(x, np.full(4, 9.0)),
     "a graph": run_graph,
+    "a kernel that makes its result": lambda x: lambda: take(x),
     "NumPy, which comes later": lambda x: lambda: np.asarray(x).fill(9),
     "NumPy, which came earlier": lambda x: partial(np.asarray(x).fill, 9),
     "DLPack, later": lambda x: lambda: np.from_dlpack(x).fill(9),
@@ -90,6 +93,80 @@ def test_an_expression_does_not_see_a_later_selection_or_value():
     bank.select(1)
     variable.value = 5
     assert first.tolist() == second.tolist() == [2] * 4
+
+
+def test_an_expression_does_not_see_a_later_callback_of_its_graph(device):
+    x, y = omk.ones(4), omk.zeros(4)
+    with device.queue.record() as graph:
+        result = x + 1
+        omk.call(lambda: x.fill(9), x)
+        y[...] = result
+    graph.run()
+    assert (x.tolist(), y.tolist()) == ([9] * 4, [2] * 4)
+
+
+@pytest.mark.parametrize("way", ["mark", "finish", "device"])
+def test_a_queues_work_includes_its_expressions(way):
+    """One that ran later would race with other queues, and could not be timed."""
+    with omk.Queue() as queue:
+        result = omk.ones(4) + 1
+    {"mark": queue.mark, "finish": queue.finish, "device": queue.device.finish}[way]()
+    assert id(result) not in _pending.pending and result.tolist() == [2] * 4
+
+
+def test_numbers_that_a_loop_collects_do_not_stay_pending():
+    x, history = omk.ones(4), []
+    for _ in range(3):
+        history.append(x.sum() + 1)
+        doubling(x)
+    assert not any(id(number) in _pending.pending for number in history)
+    assert list(map(float, history)) == [5, 9, 17]
+
+
+def test_an_interrupted_assignment_leaves_no_wrong_expression(monkeypatch):
+    def launch_and_interrupt(*arguments, launch=_core.launch):
+        launch(*arguments)
+        raise KeyboardInterrupt
+
+    x = omk.ones(4)
+    result = x + 1
+    monkeypatch.setattr(_core, "launch", launch_and_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        x[...] = result
+    with pytest.raises(omk.Error, match="interrupted"):
+        result.numpy()
+
+
+def test_another_threads_graph_loses_no_update(device, monkeypatch):
+    """The graph first runs all expressions, and this thread changes one meanwhile."""
+
+    def apply_slowly(*arguments, apply=_core.apply):
+        has_begun.set()
+        has_updated.wait(0.1)
+        return apply(*arguments)
+
+    with device.queue.record() as graph:
+        doubling(omk.ones(4))
+    has_begun, has_updated, result = threading.Event(), threading.Event(), omk.ones(4) + 1
+    monkeypatch.setattr(_core, "apply", apply_slowly)
+    (other := threading.Thread(target=graph.run)).start()
+    has_begun.wait()
+    result += 1
+    has_updated.set()
+    other.join()
+    assert result.tolist() == [3] * 4
+
+
+def test_a_graph_on_another_queue_spoils_no_recording(device):
+    x = omk.ones(4)
+    with device.queue.record() as unrelated:
+        doubling(omk.ones(4))
+    with omk.Queue().record() as graph:
+        result = x + 1
+        with device.queue:
+            unrelated.run()
+    graph.run()
+    assert result.tolist() == [2] * 4
 
 
 def test_results_are_independent_of_each_other():
