@@ -17,15 +17,60 @@ from collections.abc import Callable, Iterator, Sequence
 from ctypes import byref, c_double, c_int64, c_size_t, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from peers import OMK_F64, Argument, Array, Omnikern, integers
+from numpy.typing import NDArray
 
+OMK_F64 = 10
 VARIABLES = 5
 BLOCK_WIDTHS = (16, 40, 80)  # of libxsmm's blocks; PyFR's is 40
 BYTES_OF_A_THREAD = 256 << 10  # in the cache
 
+Array = NDArray[Any]
 Timer = Callable[[int], float]  # from repeats to the seconds of one
+
+
+class Argument(ctypes.Structure):
+    _fields_ = (("kind", ctypes.c_uint32), ("flags", ctypes.c_uint32), ("payload", ctypes.c_uint64 * 2))
+
+
+def integers(values: Sequence[int]) -> tuple[int, Any]:
+    return len(values), (c_int64 * len(values))(*values)
+
+
+class Omnikern:
+    """The C library itself, since the timed loops are in C and take its handles."""
+
+    def __init__(self, path: str, spec: str) -> None:
+        self.library = ctypes.CDLL(os.path.abspath(path))
+        self.library.omk_last_error.restype = ctypes.c_char_p
+        self.handles: list[c_void_p] = []
+        self.device = self.make("open", spec.encode())
+        self.queue = self.make("default_queue", self.device)
+
+    def error(self) -> RuntimeError:
+        return RuntimeError(self.library.omk_last_error().decode())
+
+    def do(self, name: str, *arguments: object) -> None:
+        if getattr(self.library, f"omk_{name}")(self.queue, *arguments) != 0:
+            raise self.error()
+
+    def make(self, name: str, *arguments: object) -> c_void_p:
+        function = getattr(self.library, f"omk_{name}")
+        function.restype = c_void_p
+        if not (address := function(*arguments)):
+            raise self.error()
+        return c_void_p(address)
+
+    def keep(self, name: str, *arguments: object) -> c_void_p:
+        """Makes a handle that lasts until `release`."""
+        self.handles.append(self.make(name, *arguments))
+        return self.handles[-1]
+
+    def release(self) -> None:
+        while self.handles:
+            self.library.omk_release(self.handles.pop())
 
 
 @dataclass(frozen=True)

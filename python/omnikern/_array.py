@@ -62,11 +62,13 @@ class Array:
         "_formula",
         "_lock",
         "_memories",
+        "_origin",
         "_queue",
         "_shape",
     )
     __hash__ = None  # type: ignore[assignment]
-    _lock: threading.RLock
+    _lock: threading.RLock  # only of an array that began as a formula
+    _origin: object  # only of a view that a key gave: see _indexing.Selection
 
     def __init__(self, handle: _core.Handle, device: Device, memories: tuple[Memory, ...] = ()) -> None:
         code, self._shape = _core.describe(handle)

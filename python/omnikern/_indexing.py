@@ -137,7 +137,9 @@ class Selection:
         self.picks_are_together = not picking or picking[-1] - picking[0] < len(picking)
 
         handle, shape, axis, own_axis = array._handle, array.shape, 0, 0
+        self.origin: list[object] = [handle]  # without picks, equal ones have the same view
         for item in items:
+            self.origin.append(item.indices(shape[own_axis]) if isinstance(item, slice) else item)
             if item is None:
                 extents = _core.describe(handle)[1]
                 handle = _core.reshape(handle, (*extents[:axis], 1, *extents[axis:]))
@@ -206,18 +208,23 @@ def get(array: Array, key: Any) -> Array:
     if selection.picks:
         table, shape = selection.table()
         return _elementwise.snapshot(selection.arrange(selection.entries(table), shape))
-    return _elementwise.snapshot(selection.view) if selection.is_element else selection.view
+    if selection.is_element:
+        return _elementwise.snapshot(selection.view)
+    selection.view._origin = selection.origin
+    return selection.view
 
 
 def put(array: Array, key: Any, value: Any) -> None:
+    """x[key] += y ends by putting the view x[key] where it already is, which takes no work."""
+    origin = getattr(value, "_origin", None) if isinstance(value, Array) else None
     is_mask = isinstance(key, Array) and key.dtype.kind == "b" and key.shape == array.shape
-    if key is ...:
+    if key is ... and origin is None:
         _elementwise.assign(array, value)
     elif is_mask and isinstance(value, int | float | np.generic):
         _elementwise.apply_into("where", (key, array.dtype.type(value), array), array)
     elif (selection := Selection(array, key)).picks:
         selection.put_picks(value)
-    else:
+    elif origin != selection.origin or not array.writeable:
         _elementwise.assign(selection.view, value)
 
 

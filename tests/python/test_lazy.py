@@ -32,7 +32,11 @@ def test_an_update_in_place_is_one_launch(launches):
     def update():
         x[...] = x + 1
 
+    def update_part(key):
+        x[key] += 1
+
     assert launches(update) == launches(lambda: x.__iadd__(1)) == 1
+    assert launches(lambda: update_part(slice(1, None))) == launches(lambda: update_part(...)) == 1
 
 
 def run_graph(x):
