@@ -21,6 +21,16 @@ def trust(value: Any, device: Device, memory: _pending.Memory, name: str) -> Any
     return Array(array.read_only()._handle, array.device, (memory,))
 
 
+def present(made: Any, stays: bool) -> Any:
+    """The arrays among a function's results, once they have run. Unless they stay, they become NumPy's."""
+    if isinstance(made, Array):
+        return made.evaluate() if stays else np.asarray(made)
+    if isinstance(made, tuple | list):
+        rebuild = getattr(made, "_make", type(made))  # a named tuple has its own way
+        return rebuild(present(item, stays) for item in made)
+    return {key: present(item, stays) for key, item in made.items()} if type(made) is dict else made
+
+
 def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
     """Decorates a function of arrays, so that NumPy's operators and ufuncs in it run as one kernel.
 
@@ -41,16 +51,6 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
             _pending.expose((memory,))
 
         stays = device.current_queue.is_recording or any(isinstance(x, Array) for x in given.values())
-
-        def present(result: Any) -> Any:
-            return (
-                result
-                if not isinstance(result, Array)
-                else result.evaluate()
-                if stays
-                else np.asarray(result)
-            )
-
-        return tuple(map(present, made)) if isinstance(made, tuple) else present(made)
+        return present(made, stays)
 
     return fused

@@ -1,7 +1,6 @@
 """Values that a graph reads anew at each run, and structs from Python's values."""
 
 import math
-import operator
 from array import array
 from collections.abc import Mapping
 from typing import Any
@@ -95,7 +94,11 @@ class Variable:
         if pending:
             settle(self._memories)
         if self._number is not None:
-            self._number[0] = value if self._number.typecode == "d" else operator.index(value)
+            if self._number.typecode == "q" and not hasattr(value, "__index__"):
+                raise TypeError(
+                    f"value needs an integer, since the first one was, got {type(value).__name__}"
+                )
+            self._number[0] = value
             return
         members = dict(value)
         for view, packed in [(view, struct.pack(members)) for struct, view in self._structs.items()]:

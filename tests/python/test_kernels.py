@@ -207,6 +207,7 @@ def test_a_read_only_array_is_never_written(code):
         (lambda: omk.kernel(SOURCE, "accumulate")(X), TypeError, r"\(total\) is missing; only .* OMK_OUT"),
         (lambda: respond(X, 1.0), TypeError, r"\(material\) is a struct"),
         (lambda: respond(X, np.arange(4)), TypeError, r"\(material\) is a struct, got NumPy's int64"),
+        (lambda: setattr(omk.Variable(0), "value", 0.5), TypeError, "value needs an integer"),
         (lambda: respond(X, {"lore": 1}), ValueError, "material.* lore"),
         (lambda: respond(X, {"law": "1 + 1"}), ValueError, "material.law needs a name"),
         (lambda: respond(X, {"weights": [1, None]}), TypeError, r"material.weights\[1\]"),

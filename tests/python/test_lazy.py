@@ -2,6 +2,7 @@
 
 import threading
 import weakref
+from collections import namedtuple
 from functools import partial
 
 import numpy as np
@@ -250,6 +251,12 @@ def test_fuse_and_evaluate_take_and_give_numpys_arrays():
     for result in omk.fuse(waves)(x, y=y), omk.evaluate(text, x=x, y=y), out:
         assert type(result) is np.ndarray
         assert_allclose(result, waves(x, y), rtol=1e-13)
+
+
+def test_fuse_keeps_the_form_of_its_results():
+    pair = namedtuple("pair", "listed named")
+    made = omk.fuse(lambda x: pair([x + 1], {"next": x + 1}))(np.ones(4))
+    assert type(made.listed[0]) is type(made.named["next"]) is np.ndarray
 
 
 def test_fuse_copies_nothing_and_leaves_nothing_pending(launches):
