@@ -60,6 +60,7 @@ class Array:
         "_dtype",
         "_failure",
         "_formula",
+        "_leaf",
         "_lock",
         "_memories",
         "_origin",
@@ -75,6 +76,7 @@ class Array:
         self._dtype, self._device = TYPES[code], device
         self._argument: _core.Handle | None = handle  # once set it never changes, which the extension needs
         self._formula: Formula | None = None
+        self._leaf: Formula | None = None  # the formula that reads it, kept for the next operator
         self._memories = memories or (Memory(),)
 
     # ---- Formulas ----
@@ -83,7 +85,7 @@ class Array:
     def _lazy(formula: Formula, shape: Shape, dtype: DType, device: Device) -> Array:
         array = Array.__new__(Array)
         array._shape, array._dtype, array._device = shape, dtype, device
-        array._argument, array._memories = None, (Memory(),)
+        array._argument, array._leaf, array._memories = None, None, (Memory(),)
         # Any thread's graph may run this formula, so running it and replacing it take turns.
         array._lock = threading.RLock()
         array._defer(formula)

@@ -90,7 +90,8 @@ def array_formula(array: Array, runs_at_once: bool) -> Formula:
     if formula := array._formula:
         return formula
     if runs_at_once or not array._is_exposed():
-        return Formula.of(Input(array._handle, array._memories, False))
+        array._leaf = array._leaf or Formula.of(Input(array._handle, array._memories, False))
+        return array._leaf
     copied = array.copy()
     array.device.current_queue._catch_up()
     return Formula.of(Input(copied._handle, (), False, array.nbytes))

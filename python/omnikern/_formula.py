@@ -15,6 +15,7 @@ from ._vocabulary import Argument
 MAX_ARGUMENTS, MAX_TERMS, MAX_DEPTH = 38, 700, 60
 # Copies of operands that others may write are held until the formula runs, so they are bounded too.
 MAX_COPIED_BYTES = 1 << 30
+NAMES = tuple(f"x{i}" for i in range(MAX_ARGUMENTS))
 
 
 class Input:
@@ -71,7 +72,7 @@ class Formula:
 
     def prepare(self, queue: Queue) -> tuple[_core.Handle, tuple[Argument, ...]]:
         """Its kernel, and the arguments before the output."""
-        names = {key: f"x{i}" for i, key in enumerate(self.inputs)}
+        names = dict(zip(self.inputs, NAMES, strict=False))
         arguments = tuple([given.argument for given in self.inputs.values()])
         queue._keep(arguments)
         return kernel_for(",".join(names.values()), self.print(names)), arguments

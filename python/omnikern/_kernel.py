@@ -65,7 +65,7 @@ class Kernel:
 
     def _make_outputs(self, arguments: tuple[Any, ...]) -> Any:
         """Two short ways: for omnikern's arrays, and for small NumPy arrays like those of the last call."""
-        if Array in (types := set(map(type, arguments))) and types <= PLAIN_TYPES:
+        if PLAIN_TYPES.issuperset(map(type, arguments)):
             device = _host.device_of(*arguments)
             given = tuple([x._handle if type(x) is Array else x for x in arguments])
             try:
