@@ -149,6 +149,8 @@ static int compile(const struct request *request)
         return wrong_usage(request->command, "--entry, --max-registers and --precision need --abi=ceed");
     if (!is_for_ceed && request->options[OPTION_TARGETS].count == 0)
         return wrong_usage(request->command, "expected --target TARGET, such as cpu:native or cuda:sm_90");
+    /* It may name the bundle that is about to be made, whose old files are not to stand in for any. */
+    unsetenv("OMNIKERN_BUNDLE");
     struct order order = {.request = request, .kernel_options = new_kernel_options(request)};
     int status = add_kernels(&order);
     if (status == EXIT_SUCCESS)

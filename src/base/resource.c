@@ -302,7 +302,8 @@ int compile_resource(const struct target *target)
 
 bool target_can_compile(const struct target *target)
 {
-    return target->compiler && resource_permit(compile_resource(target)) == OMK_OK;
+    return target->compiler && !(target->is_broken && *target->is_broken) &&
+           resource_permit(compile_resource(target)) == OMK_OK;
 }
 
 /* ---- The list ---- */

@@ -25,7 +25,8 @@ struct target {
     const char *identity;  /* all that decides whether compiled code suits it: features, flags, libraries */
     const char *compiler;  /* all that tells this compiler from another; NULL if there is none here */
     const char *needs;     /* after target_open: what a bundle keeps for the back end's `suits`; or NULL */
-    const char *definitions; /* C that comes before the prelude, or NULL */
+    const char *definitions;       /* C that comes before the prelude, or NULL */
+    const _Atomic bool *is_broken; /* set while the compiler is known to make no code at all; or NULL */
     void *state;
 };
 

@@ -11,6 +11,7 @@
 #include "bundle/phantom.h"
 #include "bundle/recordings.h"
 #include "bundle/usual.h"
+#include "launch/bundled_source.h"
 #include "launch/general/general.h"
 #include "launch/instance.h"
 #include "launch/recipe.h"
@@ -26,11 +27,17 @@ const struct option compile_options[] = {
     {0},
 };
 
+struct listed_kernel {
+    struct digest key;
+    const struct source_request *origin; /* NULL for an expression */
+};
+
 struct making {
     struct file_store store;
     struct collector collector;
     struct recordings recordings;
     LIST_OF(omk_device *) phantoms;
+    LIST_OF(struct listed_kernel) kernels; /* they are looked at only before the rehearsal */
     int target_count;
     char output[PATH_MAX]; /* the real path of the file that is replaced, if there is one */
     bool output_is_input;
@@ -149,25 +156,52 @@ static void add_signature(omk_kernel *kernel, struct text *out)
     text_free(&words);
 }
 
+/* Counts the kernel's namesakes, or gives -1 if it is listed already. */
+static omk_status count_namesakes(const struct making *making, struct listed_kernel kernel, const char *label,
+                                  int *count)
+{
+    *count = 0;
+    for (int i = 0; i < making->kernels.count && *count >= 0; i++) {
+        const struct listed_kernel *other = &making->kernels.items[i];
+        if (strcmp(other->key.hex, kernel.key.hex) != 0)
+            continue;
+        *count = !kernel.origin || have_same_folders(other->origin, kernel.origin) ? -1 : *count + 1;
+        if (*count < 0 && kernel.origin && !have_same_texts(other->origin, kernel.origin))
+            return failure(OMK_INVALID,
+                           "two different kernels are called %s, and a program could not tell them apart; "
+                           "give each a path or a define of its own, or if one is out of date, record again",
+                           label);
+    }
+    return OMK_OK;
+}
+
+static omk_status list_kernel(struct making *making, struct listed_kernel kernel, const char *label,
+                              struct bytes recipe)
+{
+    int namesakes;
+    const omk_status status = count_namesakes(making, kernel, label, &namesakes);
+    if (status != OMK_OK || namesakes < 0)
+        return status;
+    struct listed_kernel *place = list_add(&making->kernels);
+    if (!place)
+        return OMK_NO_MEMORY;
+    *place = kernel;
+    fields_add_string(&making->kernel_labels, label);
+    return collector_add(&making->collector, kernel_entry_name(kernel.key, namesakes).text, label, recipe);
+}
+
 static omk_status add_kernel_entry(struct making *making, omk_kernel *kernel)
 {
-    struct text name = {0}, label = {0}, recipe = {0};
+    struct text recipe = {0};
     omk_status status = recipe_write(kernel, &making->store, &recipe);
-    const struct digest key = kernel->expression
-                                  ? sha256(text_string(&recipe), recipe.length)
-                                  : recipe_key(source_origin(kernel->source), text_string(&kernel->function));
-    text_printf(&name, KERNEL_ENTRY, key.hex);
-    text_add(&label, kernel->expression ? expression_kernel_text(kernel->expression).body
-                                        : text_string(&kernel->label));
+    const struct source_request *origin = kernel->expression ? NULL : source_origin(kernel->source);
+    const struct digest key = origin ? recipe_key(origin, text_string(&kernel->function))
+                                     : sha256(text_string(&recipe), recipe.length);
+    const char *label =
+        origin ? text_string(&kernel->label) : expression_kernel_text(kernel->expression).body;
     add_signature(kernel, &recipe);
-    if (status == OMK_OK && (name.failed || label.failed || recipe.failed))
-        status = out_of_memory();
-    if (status == OMK_OK && !collector_find(&making->collector, name.data)) {
-        fields_add_bytes(&making->kernel_labels, bytes_of_text(&label));
-        status = collector_add(&making->collector, name.data, text_string(&label), bytes_of_text(&recipe));
-    }
-    text_free(&name);
-    text_free(&label);
+    if (status == OMK_OK && (status = text_status(&recipe)) == OMK_OK)
+        status = list_kernel(making, (struct listed_kernel){key, origin}, label, bytes_of_text(&recipe));
     text_free(&recipe);
     for (int dialect = 0; dialect < DIALECT_COUNT && status == OMK_OK; dialect++)
         status = kernel->specials[dialect] ? add_kernel_entry(making, kernel->specials[dialect]) : OMK_OK;
@@ -314,6 +348,7 @@ static void end_making(struct making *making)
     for (int i = 0; i < making->phantoms.count; i++)
         omk_release(making->phantoms.items[i]);
     free(making->phantoms.items);
+    free(making->kernels.items);
     collector_free(&making->collector);
     text_free(&making->contents);
     text_free(&making->kernel_labels);

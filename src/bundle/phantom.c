@@ -128,7 +128,13 @@ static omk_status compile_through_cache(const struct collected *item, struct tex
     if (status != OMK_OK || (status = text_status(code)) != OMK_OK)
         return status;
     log_message(OMK_LOG_INFO, "compiled %s for %s", text_string(&item->entry.label), target->name);
-    if (!read_more)
+    if (read_more)
+        log_message(
+            OMK_LOG_WARNING,
+            "the bundle will not notice a change to some headers of %s, since only the compiler finds "
+            "them; name their folders with the option include",
+            text_string(&item->entry.label));
+    else
         cache_write(&key, target->name, text_string(&item->entry.label), code);
     return OMK_OK;
 }

@@ -126,7 +126,10 @@ static omk_status rehearse_launch(struct rehearsal *rehearsal)
     omk_arg args[OMK_MAX_ARGUMENTS];
     if (!kernel || take_arguments(rehearsal, &count, args) != OMK_OK)
         return error_draft_status();
+    /* A built-in of an earlier release may no longer compile, and the general ones do its work. */
+    queue->device->collector->takes_optional = kernel_is_built_in(kernel);
     omk_status status = launch(queue, kernel, count, args);
+    queue->device->collector->takes_optional = false;
     if (status == OMK_OK)
         status = collect_general(queue, kernel, count, args);
     return status == OMK_OK ? status : failure(status, "%s: %s", kernel->function.data, error_draft());

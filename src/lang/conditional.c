@@ -14,7 +14,7 @@ static enum answer has_include(struct preprocessor *preprocessor, const struct t
     if (!header.name)
         return ASK_COMPILER;
     if (header_is_built_in(header) || standard_has_header(header.name) ||
-        include_find(&preprocessor->includer, header, current_input(preprocessor)->path))
+        include_exists(&preprocessor->includer, header, current_input(preprocessor)->path, token))
         return YES;
     return header.is_quoted ? NO : ASK_COMPILER;
 }

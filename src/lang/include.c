@@ -57,7 +57,7 @@ static const char *find_in(const struct includer *includer, const char *folder, 
     return NULL;
 }
 
-const char *include_find(const struct includer *includer, struct header_name header, const char *from)
+static const char *search(const struct includer *includer, struct header_name header, const char *from)
 {
     if (header.name[0] == '/')
         return find_in(includer, "", 0, header.name);
@@ -70,6 +70,18 @@ const char *include_find(const struct includer *includer, struct header_name hea
         path = find_in(includer, folder, strlen(folder), header.name);
     }
     return path;
+}
+
+/* A file that is there gets the headers that it would get with no spares, since one may have moved. */
+const char *include_find(const struct includer *includer, struct header_name header, const char *from)
+{
+    const char *path = NULL;
+    if (includer->request->spare_count > 0 && !find_spare(includer->request, from)) {
+        struct source_request without_spares = *includer->request;
+        without_spares.spare_count = 0;
+        path = search(&(struct includer){.arena = includer->arena, .request = &without_spares}, header, from);
+    }
+    return path ? path : search(includer, header, from);
 }
 
 void include_refuse_size(struct arena *arena, const char *file, int line)
@@ -197,4 +209,25 @@ struct source_file *include_load(struct includer *includer, const char *path, co
         arena_append(includer->arena, &includer->loaded, (struct spare_file){path, file->text});
     }
     return file;
+}
+
+struct enquiry {
+    struct includer *includer;
+    const char *path;
+    const struct token *where;
+};
+
+static void load_for_enquiry(void *context)
+{
+    const struct enquiry *enquiry = context;
+    (void)include_load(enquiry->includer, enquiry->path, enquiry->where);
+}
+
+bool include_exists(struct includer *includer, struct header_name header, const char *from,
+                    const struct token *where)
+{
+    struct enquiry enquiry = {includer, include_find(includer, header, from), where};
+    if (enquiry.path)
+        (void)arena_attempt(includer->arena, load_for_enquiry, &enquiry);
+    return enquiry.path;
 }

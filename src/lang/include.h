@@ -46,6 +46,9 @@ struct source_file *include_ceed(struct includer *includer, const char *name);
 const char *include_find(const struct includer *includer, struct header_name header, const char *from);
 /* `where` is the #include; without one, a file that cannot be read is OMK_IO and not a fault. */
 struct source_file *include_load(struct includer *includer, const char *path, const struct token *where);
+/* For __has_include. The file is loaded if it can be, since the source depends on its being there. */
+bool include_exists(struct includer *includer, struct header_name header, const char *from,
+                    const struct token *where);
 struct source_file *include_text(struct includer *includer, const char *name, const char *bytes, size_t size);
 
 /* For a source that passes MAX_SOURCE_SIZE at that place. */

@@ -257,6 +257,17 @@ static struct source_request origin_of(const struct preprocessor *preprocessor,
         .spares = includer->loaded.items};
 }
 
+/* Those letters in a text tell others that it depends on the precision, and ## could hide them. */
+static void spell_out_real(struct preprocessor *preprocessor)
+{
+    const struct tokens *tokens = &preprocessor->result->tokens;
+    bool is_used = false;
+    for (size_t i = 0; i < tokens->count && !is_used; i++)
+        is_used = token_is(&tokens->items[i], "omk_real_t");
+    if (is_used && !strstr(text_string(preprocessor->text), "real_t"))
+        text_add(preprocessor->text, "/* A macro gives omk_real_t. */\n");
+}
+
 void preprocess(struct arena *arena, const struct source_request *request, struct preprocessed *result)
 {
     struct preprocessor *preprocessor = arena_new(arena, sizeof *preprocessor);
@@ -278,6 +289,7 @@ void preprocess(struct arena *arena, const struct source_request *request, struc
         input_push(preprocessor, include_ceed(&preprocessor->includer, "ceed.h"), CEED_HEADER);
     result->tokens = expand_stream(&preprocessor->expansion, next_token, preprocessor);
     conditional_default_markers(preprocessor);
+    spell_out_real(preprocessor);
 
     arena_check(arena, text_status(preprocessor->text));
     result->text = text_string(preprocessor->text);

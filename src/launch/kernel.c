@@ -5,10 +5,10 @@
 
 #include "base/error.h"
 #include "base/object.h"
+#include "launch/bundled_source.h"
 #include "launch/foreign.h"
 #include "launch/general/general.h"
 #include "launch/qfunction.h"
-#include "launch/recipe.h"
 #include "launch/special.h"
 #include "runtime/program.h"
 

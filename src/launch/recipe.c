@@ -1,7 +1,6 @@
 #include "launch/recipe.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -11,7 +10,6 @@
 #include "launch/instance.h"
 #include "launch/qfunction.h"
 #include "launch/special.h"
-#include "runtime/bundle.h"
 
 static const char *const math_words[] = {
     [MATH_DEFAULT] = "default", [MATH_EXACT] = "exact", [MATH_FAST] = "fast"};
@@ -266,74 +264,12 @@ omk_kernel *recipe_make_kernel(struct bytes recipe, struct file_store *store)
     return read_and_make(recipe, store, false);
 }
 
-/* ---- Sources from bundles ---- */
-
-static omk_status get_from_bundles(struct file_store *self, struct bytes digest, struct text *text)
+omk_status recipe_use_request(struct bytes fields, struct file_store *store, request_user *use, void *context)
 {
-    (void)self;
-    struct text name = {0};
-    text_printf(&name, FILE_ENTRY, BYTES_TEXT(digest));
-    const omk_status status = bundles_find(text_string(&name), text);
-    text_free(&name);
-    return status == OMK_UNAVAILABLE ? failure(OMK_INVALID, "a bundle lacks one of its kernels' files")
-                                     : status;
-}
-
-/* The bundle's folders come after those that are given now. */
-static omk_status read_with_recipe(struct source_request request, struct bytes fields, struct source **source)
-{
-    struct recipe recipe = {.fields = fields_of(fields),
-                            .store = &(struct file_store){.get = get_from_bundles}};
+    struct recipe recipe = {.fields = fields_of(fields), .store = store};
     omk_status status = arena_run(&recipe.arena, take_recipe, &recipe, OMK_INVALID);
-    const char **folders = calloc(request.include_count + recipe.includes.count + 1, sizeof *folders);
-    if (status == OMK_OK && folders) {
-        for (size_t i = 0; i < request.include_count; i++)
-            folders[i] = request.includes[i];
-        for (size_t i = 0; i < recipe.includes.count; i++)
-            folders[request.include_count++] = recipe.includes.items[i];
-        request.includes = folders;
-        request.spare_count = recipe.files.count;
-        request.spares = recipe.files.items;
-        status = source_read(&request, source);
-    }
-    arena_free(&recipe.arena);
-    status = folders ? status : out_of_memory();
-    free(folders);
-    return status;
-}
-
-static omk_status read_unbundled(const struct source_request *request, const char *function,
-                                 struct source **source)
-{
-    omk_status status = source_read(request, source);
-    if (status != OMK_IO)
-        return status;
-    struct text label = {0}, message = {0};
-    text_printf(&label, "%s:%s", request->path, function);
-    text_add(&message, error_draft());
-    bundles_explain_absence(NULL, text_string(&label), &message);
-    status = failure(status, "%s", text_string(&message));
-    text_free(&label);
-    text_free(&message);
-    return status;
-}
-
-omk_status source_read_with_bundles(const struct source_request *request, const char *function,
-                                    struct source **source)
-{
-    omk_status status = bundles_open_from_environment();
-    if (status != OMK_OK)
-        return status;
-    if (!bundles_are_open() || (request->text && !strstr(request->text, "include")))
-        return source_read(request, source);
-    struct text name = {0}, fields = {0};
-    text_printf(&name, KERNEL_ENTRY, recipe_key(request, function).hex);
-    status = bundles_find(text_string(&name), &fields);
     if (status == OMK_OK)
-        status = read_with_recipe(*request, bytes_of_text(&fields), source);
-    else if (status == OMK_UNAVAILABLE)
-        status = read_unbundled(request, function, source);
-    text_free(&name);
-    text_free(&fields);
+        status = use(&recipe.request, context);
+    arena_free(&recipe.arena);
     return status;
 }

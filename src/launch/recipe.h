@@ -18,13 +18,13 @@ struct file_store {
 omk_status recipe_write(const omk_kernel *kernel, struct file_store *store, struct text *out);
 /* Files that exist come before those in the store. */
 omk_kernel *recipe_make_kernel(struct bytes recipe, struct file_store *store);
+/* Calls `use` with the request that a recipe holds, which lasts only so long. */
+typedef omk_status request_user(const struct source_request *request, void *context);
+omk_status recipe_use_request(struct bytes fields, struct file_store *store, request_user *use,
+                              void *context);
 
-/* The name of a bundle's entry for the kernel that would be made from these. */
+/* Of what a program gives to make the kernel, but for its folders. */
 struct digest recipe_key(const struct source_request *request, const char *function);
-#define KERNEL_ENTRY "kernel %s"
-/* source_read, with the files that are missing taken from the open bundles. */
-omk_status source_read_with_bundles(const struct source_request *request, const char *function,
-                                    struct source **source);
 
 /* Whether its code depends on the device's precision. It must have a source. */
 bool kernel_uses_real(const omk_kernel *kernel);

@@ -181,12 +181,13 @@ omk_bundle *omk_bundle_from_memory(const void *bytes, size_t size, const char *o
 static omk_status environment_status;
 static struct text environment_failure;
 
-/* From the last, so that the first is searched first. */
+/* From the last, so that the first is searched first. A file's own path may have colons. */
 static void open_listed(void)
 {
     const char *list = getenv("OMNIKERN_BUNDLE");
+    const bool is_one_path = list && access(list, F_OK) == 0;
     for (size_t end = list ? strlen(list) : 0; end > 0 && environment_status == OMK_OK;) {
-        const char *colon = memrchr(list, ':', end), *start = colon ? colon + 1 : list;
+        const char *colon = is_one_path ? NULL : memrchr(list, ':', end), *start = colon ? colon + 1 : list;
         struct text path = {0};
         text_append(&path, start, (size_t)(list + end - start));
         if (text_status(&path) != OMK_OK ||
@@ -245,6 +246,25 @@ omk_status bundles_find(const char *name, struct text *content)
         text_append(content, text_string(&entry.content), entry.content.length);
         status = text_status(content);
     }
+    container_entry_free(&entry);
+    return status;
+}
+
+omk_status bundles_visit(const char *name, content_visitor *visit, void *context)
+{
+    struct shelf shelf;
+    struct container_entry entry = {0};
+    omk_status status = OMK_OK;
+    shelf_take(&shelf);
+    for (int i = 0; i < shelf.count && status == OMK_OK; i++) {
+        const struct container *container = &shelf.bundles[i]->container;
+        status = container_find(container, name, &entry);
+        if (status == OMK_OK)
+            status = visit(container->name, bytes_of_text(&entry.content), context);
+        else if (status == OMK_UNAVAILABLE)
+            status = OMK_OK;
+    }
+    shelf_release(&shelf);
     container_entry_free(&entry);
     return status;
 }

@@ -35,6 +35,9 @@ omk_status bundles_open_from_environment(void);
 /* The content of that entry, from the latest opened bundle that has it. OMK_UNAVAILABLE, with no draft, if
  * none does. */
 omk_status bundles_find(const char *name, struct text *content);
+/* Calls `visit` for each bundle that has that entry, until one call fails. */
+typedef omk_status content_visitor(const char *bundle, struct bytes content, void *context);
+omk_status bundles_visit(const char *name, content_visitor *visit, void *context);
 
 /* Loads that program from the target that suits the device best, or if that fails from the next. Otherwise
  * OMK_UNAVAILABLE, with a draft that is empty if nothing was found. A damaged bundle is another failure. */

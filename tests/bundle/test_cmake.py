@@ -25,5 +25,6 @@ def test_a_program_is_one_file_and_follows_its_headers(prefix):
 
     shutil.rmtree(source)
     shutil.rmtree("my build")
-    assert "[6, -2]" in run_bare(*traced("./second"))
+    printed = run_bare(*traced("./second"))
+    assert "[6, -2]" in printed and "[14, 28]" in printed
     assert started_processes() == []

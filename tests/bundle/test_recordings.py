@@ -1,5 +1,7 @@
 """Recordings, and the bundles that are made from them."""
 
+import hashlib
+import re
 import subprocess
 from pathlib import Path
 
@@ -102,3 +104,20 @@ def test_a_recording_of_format_1_still_gives_a_bundle_with_its_fused_group():
     remove_sources()
     compile_bundle("--recording", HERE / "version-1/springs.recording")
     assert "bundled force+push" in run_bare(SPRINGS, "cpu", OMNIKERN_BUNDLE="app.omk")
+
+
+def test_a_built_in_of_another_release_that_does_not_compile_leaves_its_work_to_the_general_ones():
+    def checksum(body):
+        return hashlib.sha256(body).hexdigest().encode()
+
+    rest, records, renamed = record("cpu").read_bytes(), [], {}
+    while head := re.match(rb"omnikern recording 1 (\w+) (\w+) (\d+):", rest):
+        body, rest = rest[head.end() :][: int(head[3])], rest[head.end() + int(head[3]) + 1 :]
+        if head[1] == b"file" and b" sum(" in body:
+            body = body.replace(b"return", b"omk_gone(); return")
+        body = re.sub(rb"[0-9a-f]{64}", lambda old: renamed.get(old[0], old[0]), body)
+        renamed[head[2]] = checksum(body)
+        records.append(b"omnikern recording 1 %s %s %d:%s\n" % (head[1], checksum(body), len(body), body))
+    Path("old.recording").write_bytes(b"".join(records))
+    compile_bundle("--recording", "old.recording")
+    assert "built-in" in loaded(run_bare(SPRINGS, "cpu", OMNIKERN_BUNDLE="app.omk"))

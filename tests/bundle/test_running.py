@@ -203,3 +203,19 @@ def test_a_bundle_of_format_1_still_runs_on_its_general_programs(words, result):
     np.save("x.npy", [2.0, 4.0])
     log = run_bare(OMNIKERN, *words.split(), OMNIKERN_BUNDLE=HERE / "version-1/kernels.omk")
     assert result in log and "general" in loaded(log)
+
+
+@pytest.mark.parametrize("fails_on", ["*", "*-shared*"])
+def test_a_compiler_that_makes_no_code_counts_as_none(fails_on, tmp_path):
+    compile_bundle("springs.c:force", "springs.c:push", "--recording", record_expression())
+    compiler = tmp_path / "cc"
+    compiler.write_text(
+        f'#!/bin/sh\ncase "$*" in {fails_on}) echo cannot find ld; exit 1;; esac\nexec cc "$@"\n'
+    )
+    compiler.chmod(0o700)
+    environment = {"OMNIKERN_CC": compiler, "OMNIKERN_CACHE_DIR": tmp_path / "empty"}
+    assert "general" in loaded(
+        run(SPRINGS, "cpu", OMNIKERN_BUNDLE="app.omk", OMNIKERN_LOG="info", **environment)
+    )
+    message = run(*SCALE, status=1, **environment)
+    assert "the C compiler does not work" in message and "cannot find ld" in message

@@ -22,6 +22,8 @@ struct compiler {
     pthread_mutex_t lock; /* guards the probe that sets the rest */
     const struct family *family;
     struct text tuning;
+
+    _Atomic bool is_broken, has_worked;
 };
 
 static const char common_flags[] =
@@ -139,6 +141,7 @@ omk_status compiler_open(const struct options *options, const struct host *host,
                               .identity = identity->data,
                               .compiler = found ? compiler->stamp.data : NULL,
                               .definitions = compiler->vector_math.definitions.data,
+                              .is_broken = &compiler->is_broken,
                               .state = compiler};
     return OMK_OK;
 }
@@ -232,19 +235,25 @@ static void gather_tuning(struct compiler *compiler, const char *folder, bool on
                 text_add_item(&compiler->tuning, " ", *flag);
 }
 
+static omk_status refuse_as_broken(const struct text *output)
+{
+    return failure(OMK_UNAVAILABLE, "the C compiler does not work: %s\n%.1000s", error_draft(),
+                   text_string(output));
+}
+
 static omk_status probe(struct compiler *compiler, const char *folder)
 {
     struct text macros = {0};
     omk_status status = try_flags(compiler, folder, "-E -dM", &macros);
     if (status != OMK_OK)
-        status = failure(OMK_UNAVAILABLE, "the C compiler does not work: %s\n%.1000s", error_draft(),
-                         text_string(&macros));
+        status = refuse_as_broken(&macros);
     else if (!strstr(text_string(&macros), "__GNUC__"))
         status =
             failure(OMK_UNAVAILABLE, "the compiler %s is neither gcc nor clang; name one with OMNIKERN_CC",
                     compiler->path.data);
     else
         compiler->family = strstr(text_string(&macros), "__clang__") ? &clang : &gcc;
+    compiler->is_broken = status != OMK_OK;
     text_free(&macros);
     if (status != OMK_OK)
         return status;
@@ -306,6 +315,26 @@ static bool read_own_headers(const char *library)
     return found;
 }
 
+/* A compute node may have the compiler and lack its linker or the C library's headers. Its failure is then
+ * not the source's, and a bundle can take over. */
+static omk_status place_blame(struct compiler *compiler, const char *folder)
+{
+    struct text refusal = {0}, output = {0};
+    struct command command = command_of(compiler);
+    text_add(&refusal, error_draft());
+    command_add_words(&command, "-shared -fPIC -include math.h -x c /dev/null -lm");
+    command_add(&command, "-o%s/trial.so", folder);
+    const omk_status outcome = command_run(&command, folder, &output);
+    compiler->has_worked = outcome == OMK_OK;
+    compiler->is_broken = outcome == OMK_COMPILE;
+    const omk_status status = outcome == OMK_COMPILE ? refuse_as_broken(&output)
+                                                     : failure(OMK_COMPILE, "%s", text_string(&refusal));
+    command_free(&command);
+    text_free(&refusal);
+    text_free(&output);
+    return status;
+}
+
 static omk_status compile_in(const char *folder, void *context)
 {
     const struct job *job = context;
@@ -331,6 +360,12 @@ static omk_status compile_in(const char *folder, void *context)
         status = failure(OMK_IO, "cannot compile in %s: no space left", folder);
     else if (status == OMK_COMPILE && *messages)
         status = failure(status, "%s", messages);
+    if (status == OMK_COMPILE && !job->compiler->has_worked)
+        status = place_blame(job->compiler, folder);
+    if (status == OMK_OK) {
+        job->compiler->has_worked = true;
+        job->compiler->is_broken = false;
+    }
     if (status == OMK_OK && job->compilation->read_more)
         *job->compilation->read_more = read_own_headers(library);
     if (status == OMK_OK && job->compilation->report)

@@ -15,7 +15,13 @@ int main(void)
     char *text = omk_array_format(omk_default_queue(device), f);
     puts(text);
 
-    void *const handles[] = {text, f, x, force, device};
+    omk_kernel *step =
+        omk_kernel_from_file("portable.c", "step", "special=cpu:special.c,define='STEP=x += 1; x *= 7'");
+    omk_array *stepped = omk_apply(omk_default_queue(device), step, OMK_ARGS(x));
+    char *stepped_text = omk_array_format(omk_default_queue(device), stepped);
+    puts(stepped_text);
+
+    void *const handles[] = {stepped_text, stepped, step, text, f, x, force, device};
     for (size_t i = 0; i < sizeof handles / sizeof *handles; i++)
         omk_release(handles[i]);
 }

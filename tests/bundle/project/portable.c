@@ -1,0 +1,1 @@
+double step(double x) { return x; }

@@ -1,0 +1,5 @@
+double step(double x)
+{
+    STEP;
+    return x;
+}
