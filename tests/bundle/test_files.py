@@ -138,6 +138,21 @@ def test_code_for_instructions_that_the_processor_lacks_is_never_loaded():
     assert "bundled" not in message
 
 
+@pytest.mark.skipif(" avx " not in Path("/proc/cpuinfo").read_text(), reason="it needs x86's wider vectors")
+def test_wider_vectors_win_over_more_instructions():
+    def split_target(entries):
+        entries[b"contents"][1] = (
+            b"generator 1:0 target 8:cpu:many 16:sse3 popcnt cx16 target 8:cpu:wide 3:avx"
+        )
+        for name in [name for name in entries if name.startswith(b"code ")]:
+            for target in (b"cpu:many", b"cpu:wide"):
+                entries[b"code %s %s" % (target, name.split(b" ", 2)[2])] = entries[name]
+
+    rewrite(split_target)
+    log = run_bare(*FORCE, OMNIKERN_BUNDLE="app.omk")
+    assert "for cpu:wide" in log and "cpu:many" not in log
+
+
 @pytest.mark.parametrize("fault", ["from another release", "needs a missing library"])
 def test_a_variant_that_cannot_serve_gives_way_to_the_general_one(fault):
     def spoil_variants(entries):

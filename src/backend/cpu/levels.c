@@ -134,12 +134,21 @@ static bool host_has(struct bytes instruction)
     return false;
 }
 
-/* Code that needs more is taken to be faster. */
+/* Code that needs more is taken to be faster. Wider vectors count for more than all the rest. */
+static int worth_of(struct bytes instruction)
+{
+    enum { WIDER_VECTORS = 1000 };
+    const bool widens =
+        bytes_are(instruction, "avx") || bytes_are(instruction, "avx2") || bytes_are(instruction, "avx512f");
+    return widens ? WIDER_VECTORS : 1;
+}
+
 int cpu_level_rank(const char *needs, struct text *objection)
 {
     int rank = 0, lacking = 0;
-    for (struct fields needed = fields_of(bytes_of_string(needs)); !fields_are_over(&needed); rank++) {
+    for (struct fields needed = fields_of(bytes_of_string(needs)); !fields_are_over(&needed);) {
         const struct bytes instruction = fields_word(&needed);
+        rank = (int)smaller(rank + worth_of(instruction), INT32_MAX / 2);
         if (host_has(instruction))
             continue;
         if (objection)
