@@ -83,15 +83,17 @@ OMK_DEFINE_REAL_ATOMICS(float, f)
 OMK_DEFINE_REAL_ATOMICS(double, d)
 /* NOLINTEND(bugprone-macro-parentheses,readability-non-const-parameter) */
 
-/* For any other type the compiler's message has this function's name. */
-void omk_atomics_need_a_writable_integer_of_32_or_64_bits_or_a_float_or_double(void);
-
 /* clang-format off */
-#define OMK_ATOMIC(name, p)                                                                           \
+#define OMK_ATOMIC_OR(other, name, p)                                                                  \
     _Generic((p), int *: name##_i, unsigned *: name##_u, long *: name##_l, unsigned long *: name##_ul, \
-             long long *: name##_ll, unsigned long long *: name##_ull, float *: name##_f,             \
-             double *: name##_d,                                                                      \
-             default: omk_atomics_need_a_writable_integer_of_32_or_64_bits_or_a_float_or_double)
+             long long *: name##_ll, unsigned long long *: name##_ull, float *: name##_f,              \
+             double *: name##_d, default: other)
+#define OMK_ATOMIC(name, p)                                                                            \
+    ((void)sizeof(struct {                                                                             \
+         _Static_assert(_Generic(OMK_ATOMIC_OR(0, name, p), int: 0, default: 1),                       \
+                        "atomics need a writable integer of 32 or 64 bits, a float or a double");      \
+         char omk_unused;                                                                              \
+     }), OMK_ATOMIC_OR(name##_i, name, p))
 /* clang-format on */
 
 #define omk_atomic_add(p, value) OMK_ATOMIC(omk_atomic_add, p)(p, value)

@@ -169,17 +169,17 @@ OMK_DEFINE_COLLECTIVE(OMK_INLINE, unsigned long long, omk_collect_ull)
 OMK_DEFINE_COLLECTIVE(OMK_INLINE, float, omk_collect_f)
 OMK_DEFINE_COLLECTIVE(OMK_INLINE, double, omk_collect_d)
 
-/* For any other type the compiler's message has this function's name. */
-void omk_group_operations_need_an_integer_of_32_or_64_bits_or_a_float_or_double(void);
-
 /* clang-format off */
-#define OMK_COLLECT(kind, values)                                                                           \
-    (omk_barrier(),                                                                                         \
-     _Generic(*(values), int: omk_collect_i, unsigned: omk_collect_u, long: omk_collect_l,                  \
-              unsigned long: omk_collect_ul, long long: omk_collect_ll, unsigned long long: omk_collect_ull, \
-              float: omk_collect_f, double: omk_collect_d,                                                  \
-              default: omk_group_operations_need_an_integer_of_32_or_64_bits_or_a_float_or_double)          \
-         (kind, values, OMK_ITEMS_FROM(0)))
+#define OMK_COLLECT_OR(other, values)                                                                        \
+    _Generic(*(values), int: omk_collect_i, unsigned: omk_collect_u, long: omk_collect_l,                    \
+             unsigned long: omk_collect_ul, long long: omk_collect_ll, unsigned long long: omk_collect_ull,  \
+             float: omk_collect_f, double: omk_collect_d, default: other)
+#define OMK_COLLECT(kind, values)                                                                            \
+    ((void)sizeof(struct {                                                                                   \
+         _Static_assert(_Generic(OMK_COLLECT_OR(0, values), int: 0, default: 1),                             \
+                        "group sums, bounds and scans need an integer of 32 or 64 bits, a float or a double"); \
+         char omk_unused;                                                                                    \
+     }), omk_barrier(), OMK_COLLECT_OR(omk_collect_i, values)(kind, values, OMK_ITEMS_FROM(0)))
 /* clang-format on */
 #endif
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression,misc-redundant-expression) */
