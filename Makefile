@@ -2,7 +2,8 @@
 #
 #   make                       build the library, the program and the examples in build/release
 #   make run [DEVICE=SPEC]     solve a Kelvin-Helmholtz instability and draw it
-#   make test [PRESET=NAME]    run all but the slowest tests; the presets are test, strict and sanitize
+#   make test [PRESET=NAME]    run all but the slowest tests; the presets are test, strict and sanitize.
+#                              EXCEPT=REGEX leaves out more, by their names
 #   make test-full             run them all; it takes PRESET too
 #   make test-gpu [DEVICE=SPEC] [BINARIES=DIR]
 #                              test and measure every GPU, and write a report. It installs nothing, and
@@ -36,7 +37,7 @@ test-build:
 test: test-build
 	@ctest --preset $(PRESET) --show-only --label-regex '^full$$' | \
 	    sed -n 's/^ *Test *#[0-9]*: /Left for make test-full: /p'
-	ctest --preset $(PRESET) --parallel $$(nproc) --label-exclude '^full$$'
+	ctest --preset $(PRESET) --parallel $$(nproc) --label-exclude '^full$$' $(if $(EXCEPT),--exclude-regex '$(EXCEPT)')
 
 test-full: test-build
 	ctest --preset $(PRESET) --parallel $$(nproc)
