@@ -62,7 +62,8 @@ def test_package_files_name_no_place_of_the_build(prefix):
 def test_library_defines_the_functions_of_the_header_and_no_other_name(prefix, library, suffix, option):
     symbols = run("nm", "--defined-only", "--portability", option, library.with_suffix(suffix))
     defined = set(re.findall(r"^(\S+) [A-Za-z] ", symbols, re.MULTILINE))
-    header = "".join(path.read_text() for path in prefix.rglob("*.h") if path.stem not in ("lists", "mpi"))
+    inline_or_apart = ("lists", "group", "mpi")
+    header = "".join(path.read_text() for path in prefix.rglob("*.h") if path.stem not in inline_or_apart)
     declared = set(re.findall(r"^(?!typedef)\w[\w *]*\b(omk_\w+)[(;]", header, re.MULTILINE))
     assert "omk_launch" in declared
     assert {name for name in defined if "__asan" not in name} == declared
