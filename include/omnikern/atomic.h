@@ -81,7 +81,6 @@ OMK_DEFINE_INTEGER_ATOMICS(long long, ll)
 OMK_DEFINE_INTEGER_ATOMICS(unsigned long long, ull)
 OMK_DEFINE_REAL_ATOMICS(float, f)
 OMK_DEFINE_REAL_ATOMICS(double, d)
-/* NOLINTEND(bugprone-macro-parentheses,readability-non-const-parameter) */
 
 /* clang-format off */
 #define OMK_ATOMIC_OR(other, name, p)                                                                  \
@@ -95,6 +94,7 @@ OMK_DEFINE_REAL_ATOMICS(double, d)
          char omk_unused;                                                                              \
      }), OMK_ATOMIC_OR(name##_i, name, p))
 /* clang-format on */
+/* NOLINTEND(bugprone-macro-parentheses,readability-non-const-parameter) */
 
 #define omk_atomic_add(p, value) OMK_ATOMIC(omk_atomic_add, p)(p, value)
 #define omk_atomic_min(p, value) OMK_ATOMIC(omk_atomic_min, p)(p, value)

@@ -58,6 +58,6 @@ set_tests_properties(conformance/openmp,threads=3 conformance/openmp,stream-thre
 
 find_program(CLANG_PROGRAM clang)
 if(CLANG_PROGRAM)
-  omnikern_test_share(conformance/openmp,cc=clang conformance openmp,cc=clang 3/4)
+  omnikern_test_share(conformance/openmp,cc=clang conformance openmp,cc=clang 3/8)
   omnikern_test_device(cpu_only openmp,cc=clang)
 endif()

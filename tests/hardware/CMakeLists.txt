@@ -7,7 +7,7 @@ set(cache OMNIKERN_CACHE_DIR=${OMNIKERN_TEST_CACHE}-simulated/kernels)
 # tests/simulated-driver reports a driver that cannot be built.
 if(TARGET simulated_hip)
   add_test(NAME simulated/hip/bench COMMAND omnikern_cli bench --quick --device hip:1)
-  set_tests_properties(simulated/hip/bench PROPERTIES ENVIRONMENT
+  set_tests_properties(simulated/hip/bench PROPERTIES LABELS full ENVIRONMENT
                        "LD_LIBRARY_PATH=${simulated}/hip;OMNIKERN_HIP_DRIVER=${simulated}/hip/libamdhip64.so.5;${cache}")
 endif()
 

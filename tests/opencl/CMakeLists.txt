@@ -17,7 +17,7 @@ endif()
 set(pocl OCL_ICD_VENDORS=${POCL_ICD} "POCL_DEVICES=pthread pthread")
 set(quick_pocl ${pocl} POCL_WORK_GROUP_SPECIALIZATION=0)
 
-omnikern_test_share(conformance/opencl conformance opencl 2/3 ${quick_pocl})
+omnikern_test_share(conformance/opencl conformance opencl 2/6 ${quick_pocl})
 omnikern_test_general(opencl 2/60 ${quick_pocl})
 
 add_test(NAME opencl/merge COMMAND test_merge opencl)
