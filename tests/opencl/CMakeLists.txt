@@ -44,6 +44,7 @@ add_test(NAME opencl/work-groups COMMAND work-groups --quick)
 add_test(NAME opencl/programs COMMAND ${Python3_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(opencl/bench opencl/work-groups opencl/programs PROPERTIES
                      ENVIRONMENT "${pocl};OMNIKERN_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+set_tests_properties(opencl/bench PROPERTIES LABELS full)
 
 if(NOT OCLGRIND_PROGRAM)
   skip_test(opencl/oclgrind "it needs oclgrind")

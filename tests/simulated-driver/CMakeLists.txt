@@ -68,7 +68,7 @@ function(add_simulated_driver backend driver compiler real_compiler headers)
   set_tests_properties(${name}/no-peers PROPERTIES ENVIRONMENT "${environment};SIMULATED_NO_PEERS=1")
 
   if(backend STREQUAL cuda)
-    omnikern_test_share(${name}/conformance conformance_subset ${backend} 1/1 ${environment})
+    omnikern_test_share(${name}/conformance conformance_subset ${backend} 1/2 ${environment})
     omnikern_test_general(${backend} 3/30 ${environment})
     add_executable(test_mistakes test_mistakes.c)
     target_link_libraries(test_mistakes PRIVATE ${target} cmocka Threads::Threads)
